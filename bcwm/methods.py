@@ -11,16 +11,16 @@ import numpy as np
 
 from bcwm.check import fits
 from bcwm.core.arrays import TOLERANCE
-from bcwm.core.request import Request
+from bcwm.core.request import Answer, Request
 from bcwm.plan import Plan
 from bcwm.problem import Problem
-from companion.arguments import blaming, check_method, check_time_limit, judging, name_of
+from companion.arguments import blaming, check_method, check_time_limit, name_of
 from companion.errors import InfeasibleError, InvalidPlanError
 
-# Each is a function (Problem, Request) -> Answer, imported when it is first used.
-METHODS = {
-    "auto": "bcwm.solvers.auto:solve",
-    "exact": "bcwm.solvers.exact:solve",
+# Each is imported when it is first used. A solver maps (problem, request) to an Answer, and a
+# heuristic maps (problem, budget) to a choice.
+SOLVERS = {"auto": "bcwm.solvers.auto:solve", "exact": "bcwm.solvers.exact:solve"}
+METHODS = SOLVERS | {
     "bawm": "bcwm.paper.methods:by_bawm",
     "cgg": "bcwm.paper.methods:by_cgg",
     "ggb": "bcwm.baselines.methods:by_ggb",
@@ -30,7 +30,6 @@ METHODS = {
     "cpg-mixed": "bcwm.baselines.methods:by_cpg_mixed",
     "cpg-level": "bcwm.baselines.methods:by_cpg_level",
 }
-MEET_DEADLINES = ("auto", "exact")
 
 Method = str | Callable[..., Any]
 
@@ -82,28 +81,26 @@ def solve(
     if not isinstance(seed, Integral) or seed < 0:
         raise ValueError(f"the seed must be a whole number, 0 or more, not {seed!r}")
 
-    request = Request(None, None, int(seed), time_limit, progress)
     if budget is not None:
         limit = _limit("budget", budget, problem.least_expense, problem.greatest_expense)
-        request = request._replace(budget=limit)
+        request = Request(limit, None, int(seed), time_limit, progress)
     else:
         limit = _limit("deadline", deadline, problem.least_makespan, problem.greatest_makespan)
-        request = request._replace(deadline=limit)
+        request = Request(None, limit, int(seed), time_limit, progress)
+    asked: dict[str, Any] = {"method": name_of(method), "budget": budget, "deadline": deadline}
     if not isinstance(method, str):
         made = method(problem, budget) if deadline is None else method(problem, deadline=deadline)
-        with judging(method):
-            rows = _rows(problem, made)
-            return Plan.from_rows(
-                problem, rows, method=name_of(method), budget=budget, deadline=deadline
-            )
+        with blaming(method):
+            return Plan.from_rows(problem, _rows(problem, made), **asked)
+    run = pkgutil.resolve_name(METHODS[method])
     with blaming(method):
-        answer = pkgutil.resolve_name(METHODS[method])(problem, request)
-        return Plan(problem, *answer, method=method, budget=budget, deadline=deadline)
+        answer = run(problem, request) if method in SOLVERS else Answer(run(problem, limit))
+        return Plan(problem, *answer, **asked)
 
 
 def _meets_deadlines(method: Method) -> bool:
     if isinstance(method, str):
-        return method in MEET_DEADLINES
+        return method in SOLVERS
     return "deadline" in inspect.signature(method).parameters
 
 

@@ -25,19 +25,10 @@ def check_time_limit(seconds: float | None) -> None:
 
 
 @contextmanager
-def blaming(method: str) -> Iterator[None]:
-    """An invalid plan from one of our methods is the method's fault, not the input's."""
+def blaming(method: object) -> Iterator[None]:
+    """Name the method that made an invalid plan. If it is one of ours, that is a `SolverError`."""
     try:
         yield
     except InvalidPlanError as error:
-        raise SolverError(f"method {method!r} made an invalid plan: {error}") from error
-
-
-@contextmanager
-def judging(function: object) -> Iterator[None]:
-    """An invalid plan from a user's function stays the user's, and names the function."""
-    try:
-        yield
-    except InvalidPlanError as error:
-        message = f"method {name_of(function)!r} made an invalid plan: {error}"
-        raise InvalidPlanError(message) from None
+        fault = SolverError if isinstance(method, str) else InvalidPlanError
+        raise fault(f"method {name_of(method)!r} made an invalid plan: {error}") from None

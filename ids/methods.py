@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from companion.arguments import blaming, check_method, check_time_limit, judging, name_of
+from companion.arguments import blaming, check_method, check_time_limit, name_of
 from companion.arrays import read_only
 from companion.errors import InvalidPlanError
 from companion.plans import Status
@@ -81,7 +81,7 @@ def solve(
 
     if not isinstance(method, str):
         made = method(problem)
-        with judging(method):
+        with blaming(method):
             return Plan(problem, _stored(problem, made), method=name_of(method))
     if method == "auto" and problem.is_chain:
         method = "linear"

@@ -8,7 +8,6 @@ from functools import partial
 
 from bcwm.baselines import cpg, ggb, gr, level
 from bcwm.baselines.stages import build_ladders, climb, stages
-from bcwm.core.request import Answer, Request
 from bcwm.core.tables import cheapest
 from bcwm.paper.methods import check_jobs
 from bcwm.problem import Problem
@@ -23,17 +22,23 @@ CPG_RULES = {
 }
 
 
-def by_ggb(problem: Problem, request: Request) -> Answer:
+def by_ggb(problem: Problem, budget: float) -> Ints:
     """The method ``ggb``."""
-    return _by_stages(problem, request, ggb.ggb)
+    return _by_stages(problem, budget, ggb.ggb)
 
 
-def by_gr(problem: Problem, request: Request) -> Answer:
+def by_gr(problem: Problem, budget: float) -> Ints:
     """The method ``gr``."""
-    return _by_stages(problem, request, gr.gr, gr.ROUNDS)
+    return _by_stages(problem, budget, gr.gr, gr.ROUNDS)
 
 
-def cpg_choice(problem: Problem, budget: float, reading: str, one_step: bool = False) -> Ints:
+def _by_stages(problem: Problem, budget: float, share: Callable[..., Ints], *more: int) -> Ints:
+    ladders = build_ladders(stages(problem.dag), problem.tables)
+    next_rung = compiled(share)(ladders, budget - problem.least_expense, *more)
+    return climb(ladders, problem.tables, next_rung)
+
+
+def by_cpg(problem: Problem, budget: float, reading: str, one_step: bool = False) -> Ints:
     """The choice that one of the readings in ``CPG_RULES`` makes."""
     check_jobs(problem)
     dag, tables, rule = problem.dag, problem.tables, CPG_RULES[reading]._replace(one_step=one_step)
@@ -44,21 +49,7 @@ def cpg_choice(problem: Problem, budget: float, reading: str, one_step: bool = F
     return compiled(cpg.cpg)(dag, tables, start, budget, rule)
 
 
-def _by_stages(
-    problem: Problem, request: Request, share: Callable[..., Ints], *more: int
-) -> Answer:
-    assert request.budget is not None
-    ladders = build_ladders(stages(problem.dag), problem.tables)
-    next_rung = compiled(share)(ladders, request.budget - problem.least_expense, *more)
-    return Answer(climb(ladders, problem.tables, next_rung))
-
-
-def _by_cpg(reading: str, problem: Problem, request: Request) -> Answer:
-    assert request.budget is not None
-    return Answer(cpg_choice(problem, request.budget, reading))
-
-
-by_cpg_drop = partial(_by_cpg, "cpg-drop")
-by_cpg_ratio = partial(_by_cpg, "cpg-ratio")
-by_cpg_mixed = partial(_by_cpg, "cpg-mixed")
-by_cpg_level = partial(_by_cpg, "cpg-level")
+by_cpg_drop = partial(by_cpg, reading="cpg-drop")
+by_cpg_ratio = partial(by_cpg, reading="cpg-ratio")
+by_cpg_mixed = partial(by_cpg, reading="cpg-mixed")
+by_cpg_level = partial(by_cpg, reading="cpg-level")

@@ -1,4 +1,4 @@
-"""What ``solve`` hands to a method, and what it gets back."""
+"""What ``solve`` hands to one of our solvers, and what it gets back."""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -7,7 +7,7 @@ import numpy as np
 
 from bcwm.baselines.ggb import ggb
 from bcwm.baselines.gr import ROUNDS, gr
-from bcwm.baselines.methods import CPG_RULES, cpg_choice
+from bcwm.baselines.methods import CPG_RULES, by_cpg
 from bcwm.baselines.models import least_expenses
 from bcwm.baselines.stages import Ladders, build_ladders, climb, stage_times, stages
 from bcwm.check import fits
@@ -48,11 +48,11 @@ def comparison(problem: Problem, factors: Sequence[float], wide: bool = False) -
         budget = problem.budget(factor) * (1 + TOLERANCE / 2)  # as `solve` hands it to a method
         spare = budget - problem.least_expense
         staged = {"ggb": compiled(ggb)(ladders, spare), "gr": compiled(gr)(ladders, spare, ROUNDS)}
-        greedy = {name: cpg_choice(problem, budget, name) for name in CPG_RULES}
+        greedy = {name: by_cpg(problem, budget, name) for name in CPG_RULES}
         if wide:
             staged["gr-3"] = compiled(gr)(ladders, spare, 3)
             for name in ("cpg-drop", "cpg-ratio"):
-                greedy[f"{name}-step"] = cpg_choice(problem, budget, name, one_step=True)
+                greedy[f"{name}-step"] = by_cpg(problem, budget, name, one_step=True)
 
         values, lengths = {"unspent/bawm": 100 * (1 - ours.expense / budget)}, {}
         choices = {name: climb(ladders, tables, rungs) for name, rungs in staged.items()} | greedy

@@ -1,29 +1,26 @@
 """The paper's algorithms as ``solve`` calls them: the same text, compiled."""
 
-from bcwm.core.request import Answer, Request
 from bcwm.core.tables import cheapest
 from bcwm.paper.bawm import bawm
 from bcwm.paper.cgg import cgg
 from bcwm.problem import Problem
+from companion.arrays import Ints
 from companion.compiling import compiled, share_patches
 from companion.errors import LimitError
 
 MAX_JOBS = 10_000
 
 
-def by_bawm(problem: Problem, request: Request) -> Answer:
+def by_bawm(problem: Problem, budget: float) -> Ints:
     """BAWM on a problem whose tables are built (line 1) and whose budget will do (lines 3-4)."""
     check_jobs(problem)
-    assert request.budget is not None
-    return Answer(compiled(bawm)(problem.dag, problem.tables, request.budget))
+    return compiled(bawm)(problem.dag, problem.tables, budget)
 
 
-def by_cgg(problem: Problem, request: Request) -> Answer:
+def by_cgg(problem: Problem, budget: float) -> Ints:
     """CGG alone, from the cheapest plan."""
     check_jobs(problem)
-    assert request.budget is not None
-    start = cheapest(problem.tables)
-    return Answer(compiled(cgg)(problem.dag, problem.tables, start, request.budget))
+    return compiled(cgg)(problem.dag, problem.tables, cheapest(problem.tables), budget)
 
 
 def check_jobs(problem: Problem) -> None:

@@ -27,16 +27,15 @@ MOST_VERSIONS = 24  # of one function
 MOST_IDLE = 30 * 24 * 3600  # seconds
 
 _SETTINGS: Any = numba.config
-_COMPILER = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
+_OUR_COMPILER = b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
+_VERSIONS = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+_TOOLS = hashlib.sha256(_OUR_COMPILER + repr(_VERSIONS).encode()).hexdigest()
 
 
 def folder() -> Path:
     """Where the entries are. It can be deleted at any time."""
-    return (
-        Path(_SETTINGS.CACHE_DIR, NAME)
-        if _SETTINGS.CACHE_DIR
-        else platformdirs.user_cache_path(NAME)
-    )
+    chosen = _SETTINGS.CACHE_DIR
+    return Path(chosen, NAME) if chosen else platformdirs.user_cache_path(NAME)
 
 
 class DiskCache(NullCache):
@@ -70,21 +69,10 @@ class DiskCache(NullCache):
             write_files({file: _seal(file, content) + content})
 
     def _file(self, kinds: Any, generator: Any) -> Path:
-        versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__, _COMPILER
-        settings = sorted(
-            item
-            for item in os.environ.items()
-            if item[0].startswith("NUMBA_") and "CACHE" not in item[0]
-        )
-        checks = _SETTINGS.BOUNDSCHECK
-        parts = (
-            self.key,
-            list(map(_spelled_out, kinds)),
-            generator.magic_tuple(),
-            versions,
-            settings,
-            checks,
-        )
+        variables = sorted(name for name in os.environ if name.startswith("NUMBA_"))
+        settings = [(name, os.environ[name]) for name in variables if "CACHE" not in name]
+        arguments, processor = list(map(_spelled_out, kinds)), generator.magic_tuple()
+        parts = self.key, arguments, processor, _TOOLS, settings, _SETTINGS.BOUNDSCHECK
         return folder() / f"{self.name}-{hashlib.sha256(repr(parts).encode()).hexdigest()[:32]}.nbc"
 
     def _prune(self) -> None:

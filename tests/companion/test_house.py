@@ -8,7 +8,6 @@ import pytest
 
 import bcwm
 import ids
-from bcwm.core.request import Answer
 from companion import data
 from companion.highs import set_options
 from ids.cli import main
@@ -48,7 +47,7 @@ def test_an_impossible_goal_says_the_least_that_can_be_met(goal, least):
 
 def test_a_solvers_own_fault_is_not_blamed_on_the_input(monkeypatch, capsys):
     problem = bcwm.examples.running_example()
-    dearest = Answer(problem.tables.first[:-1])
+    dearest = problem.tables.first[:-1]
     monkeypatch.setattr("bcwm.paper.methods.by_cgg", lambda *_: dearest)
     with pytest.raises(bcwm.SolverError, match="over the budget") as caught:
         bcwm.solve(problem, budget=20, method="cgg")
