@@ -37,31 +37,25 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("submissions", type=Path, help="a folder of students' folders, or a platform's download")
     add("--out", type=Path, help="default: SUBMISSIONS-graded")
     add("--only", metavar="ASSIGNMENT", help="grade this one: 1-greedy, or just 1")
-    add(
-        "--gradebook",
-        type=Path,
-        metavar="CSV",
-        help="Canvas's or Moodle's export, to copy and fill",
-    )
+    add("--gradebook", type=Path, metavar="CSV", help="Canvas's or Moodle's export, to fill in")
     add("--column", metavar="TITLE", help="words from the heading of the gradebook's column")
     add("--timeout", type=_positive, default=60, help="processor seconds for a test; default: 60")
     add("--jobs", type=_positive, help="submissions to run at once; default: one for each core")
     add("--fresh", action="store_true", help="run unchanged submissions again")
     add("--no-sandbox", action="store_true", help="run the students' code with all your rights")
+    sources = Path(__file__).parents[1] / "book" / "assignments"
     for command in (release, grade):
-        command.add_argument(
-            "--sources",
-            type=Path,
-            default=Path(__file__).parents[1] / "book" / "assignments",
-            help="default: book/assignments",
-        )
+        command.add_argument("--sources", type=Path, default=sources, help="default: the book's")
     return run(parser, argv)
 
 
 def _release(arguments: argparse.Namespace) -> Output:
-    from course.sources import read_all, release
+    import nbformat
 
-    return _saved(release(read_all(arguments.sources), arguments.out))
+    from course.sources import read_all
+
+    notebooks = {a.name: nbformat.writes(a.public()) for a in read_all(arguments.sources)}
+    return _saved({arguments.out / f"{n}.ipynb": text.encode() for n, text in notebooks.items()})
 
 
 def _exam(arguments: argparse.Namespace) -> Output:
@@ -78,11 +72,11 @@ def _figures(arguments: argparse.Namespace) -> Output:
 
 
 def _grade(arguments: argparse.Namespace) -> Output:
-    from course.grade import Options, grade
+    from course.grade import grade
 
     folder = str(arguments.submissions.resolve()).removesuffix(".zip")
     arguments.out = arguments.out or Path(f"{folder}-graded")
-    text, files = grade(Options(*(getattr(arguments, name) for name in Options._fields)))
+    text, files = grade(arguments)
     return _saved(dict(files), text)
 
 

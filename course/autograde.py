@@ -1,12 +1,16 @@
-"""Score a submission's code, so that a statement or a test that hangs or dies costs only itself."""
+"""Score a class's code, so that a statement or a test that hangs or dies costs only itself."""
 
 import hashlib
 import json
+import os
 from collections.abc import Sequence
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import NamedTuple
 
+from companion.commands import progress_bar
 from companion.io.output import write_files
+from course.marks import Mark
 from course.sandbox import Sandbox, Stopped, Worker
 from course.sources import Assignment, Test
 from course.statements import statements
@@ -16,14 +20,9 @@ RESTARTS = 10  # because of the student's own statements
 VISIBLE_SHARE = 1 / 4  # of a test's time, for the small cases that come before its hidden part
 FIRST_RUN = 600  # seconds for a step of the reference solution, which has to fill the cache
 
-# All that feedback says of a test. No message, traceback or output ever leaves the sandbox,
+# Feedback on a test is a fixed phrase. No message, traceback or output ever leaves the sandbox,
 # because any of them could quote a hidden test.
-PASSED, PARTIAL, VISIBLE, HIDDEN = JUDGED = (
-    "passed",
-    "partial credit",
-    "a visible check fails",
-    "a hidden test fails",
-)
+PASSED = "passed."
 UNJUDGED = {
     "NotImplementedError": "no answer was found",
     "NameError": "it uses a name that is not defined",
@@ -35,52 +34,69 @@ UNJUDGED = {
 }
 
 
-class Score(NamedTuple):
-    """The points that one test gave, and in a few fixed words why."""
-
-    points: float
-    outcome: str
-
-
 class Scorer(NamedTuple):
-    """Scores one assignment, and records each result in ``folder`` so that it runs only once."""
+    """Gives each test ``seconds``, and records each result in ``folder`` so that it runs once."""
 
-    assignment: Assignment
     sandbox: Sandbox
     seconds: int
     folder: Path
 
-    def recorded(self, submission: Submission) -> dict[str, Score] | None:
-        """The scores of this very code under these very tests, if it has been run."""
-        if (path := self._record(submission)).exists():
-            return {name: Score(*score) for name, score in json.loads(path.read_text()).items()}
-        return None
-
-    def score(self, submission: Submission) -> dict[str, Score]:
-        """Run a submission in the sandbox."""
-        scores = self._run(submission.identity, submission.code, self.seconds, trusted=False)
+    def update(
+        self,
+        assignment: Assignment,
+        submissions: Sequence[Submission],
+        jobs: int | None,
+        *,
+        fresh: bool,
+    ) -> None:
+        """Run those that have not been run, ``jobs`` at once or one on each core."""
+        waiting = [s for s in submissions if s.work.code and (fresh or not self._file(s).exists())]
+        if not waiting:
+            return
+        self.sandbox.check()
         self.folder.mkdir(parents=True, exist_ok=True)
-        write_files({self._record(submission): json.dumps(scores).encode()})
-        return scores
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
 
-    def check_reference(self) -> None:
+        def record(submission: Submission) -> dict[Path, bytes]:
+            marks = self._run(assignment, submission.identity, submission.work.code)
+            return {self._file(submission): json.dumps(marks).encode()}
+
+        with progress_bar(assignment.name) as show, ThreadPool(jobs or cores) as pool:
+            self._check_reference(assignment)
+            for done, file in enumerate(pool.imap_unordered(record, waiting), 1):
+                write_files(file)  # not in the threads, to which a Ctrl-C looks like a crash
+                show(done / len(waiting))
+
+    def marks(self, submission: Submission) -> dict[str, Mark]:
+        """The marks for each test, after `update`."""
+        if not submission.work.code:
+            return {t.name: _unjudged("NotImplementedError") for t in submission.assignment.tests}
+        recorded = json.loads(self._file(submission).read_text())
+        return {name: Mark(*mark) for name, mark in recorded.items()}
+
+    def _check_reference(self, assignment: Assignment) -> None:
         """Stop unless the reference gets full marks: a broken installation must fail no class."""
-        code = [s for cell in self.assignment.cells("answer") for s in statements(cell.source)]
-        for name, score in self._run("reference", code, FIRST_RUN, trusted=True).items():
-            if score.outcome != PASSED:
-                cause = f"the reference solution loses marks in {name} ({score.outcome})"
-                raise ValueError(f"{self.assignment.name}: {cause}, so grading has stopped")
+        code = [s for cell in assignment.cells("answer") for s in statements(cell.source)]
+        for name, mark in self._run(assignment, "reference", code, trusted=True).items():
+            if mark.comment != PASSED:
+                cause = f"the reference solution loses marks in {name} ({mark.comment.rstrip('.')})"
+                raise ValueError(f"{assignment.name}: {cause}, so grading has stopped")
 
-    def _record(self, submission: Submission) -> Path:
-        work = [submission.student, submission.identity, submission.code, self.seconds]
-        key = json.dumps([self.assignment.given(""), self.assignment.tests(), work])
+    def _file(self, submission: Submission) -> Path:
+        """Named by this very code under these very tests."""
+        given, tests = submission.assignment.given(submission.identity), submission.assignment.tests
+        key = json.dumps(
+            [submission.student.name, given, submission.work.code, tests, self.seconds]
+        )
         return self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.json"
 
     def _run(
-        self, identity: str, code: Sequence[str], seconds: int, *, trusted: bool
-    ) -> dict[str, Score]:
-        given, tests = self.assignment.given(identity), self.assignment.tests()
-        scores = {test.name: Score(0.0, UNJUDGED["not run"]) for test in tests}
+        self, assignment: Assignment, identity: str, code: Sequence[str], *, trusted: bool = False
+    ) -> dict[str, Mark]:
+        """Start again after each step that ends the process, without that step."""
+        given, tests = assignment.given(identity), list(assignment.tests)
+        seconds = FIRST_RUN if trusted else self.seconds
+        marks = {test.name: _unjudged("not run") for test in tests}
         stuck: set[int] = set()
         while tests and len(stuck) <= RESTARTS:
             with self.sandbox.start(trusted=trusted) as worker:
@@ -96,27 +112,29 @@ class Scorer(NamedTuple):
                 try:
                     while tests:
                         test = tests.pop(0)
-                        scores[test.name] = _run_test(worker, test, given, seconds)
+                        marks[test.name] = _run_test(worker, test, given, seconds)
                 except Stopped as stopped:
-                    scores[test.name] = Score(0.0, UNJUDGED[str(stopped)])
-        return scores
+                    marks[test.name] = _unjudged(str(stopped))
+        return marks
 
 
-def unanswered(assignment: Assignment) -> dict[str, Score]:
-    """The scores of a submission with no code."""
-    return dict.fromkeys(assignment.points("test"), Score(0.0, UNJUDGED["NotImplementedError"]))
-
-
-def _run_test(worker: Worker, test: Test, given: str, seconds: int) -> Score:
+def _run_test(worker: Worker, test: Test, given: str, seconds: int) -> Mark:
     share = VISIBLE_SHARE if test.hidden else 1
     reply = worker.ask(["visible", test.visible, given, test.answers], share * seconds)
-    failure = VISIBLE
+    failure = "a visible check fails."
     if "error" not in reply:
-        reply, failure = worker.ask(["hidden", test.hidden], seconds, go_on=True), HIDDEN
+        reply = worker.ask(["hidden", test.hidden], seconds, go_on=True)
+        failure = "a hidden test fails."
     match reply:
         case {"credit": float(credit)} if 0 <= credit <= 1:
             points = round(test.points * credit, 2)
-            return Score(points, PASSED if points == round(test.points, 2) else PARTIAL)
+            return Mark(points, PASSED if points == round(test.points, 2) else "partial credit.")
         case {"error": "AssertionError"}:
-            return Score(0.0, failure)
-    return Score(0.0, UNJUDGED.get(str(reply.get("error")), "it raised an exception"))
+            return Mark(0.0, failure)
+    return _unjudged(str(reply.get("error")))
+
+
+def _unjudged(error: str) -> Mark:
+    """Neither a right answer nor a wrong one, so the instructor hears of it too."""
+    cause = UNJUDGED.get(error, "it raised an exception")
+    return Mark(0.0, f"{cause}.", doubt=cause)

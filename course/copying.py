@@ -2,11 +2,12 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from copydetect import CodeFingerprint
 
-from course.sources import Assignment
+from companion.io.output import listed
+from course.sources import SOURCES, Assignment
 from course.statements import statements
 from course.submissions import Submission
 
@@ -19,47 +20,38 @@ PRYING = re.compile(
 )
 
 
-def concerns(sources: Sequence[Assignment], work: Sequence[Submission]) -> Iterator[list[str]]:
-    """What to tell the instructor of each submission, given the sources that it could copy."""
-    handout = _prints(
-        s for a in sources for c in a.handout if c.cell_type == "code" for s in statements(c.source)
-    )
+def flag(assignment: Assignment, submissions: Sequence[Submission]) -> None:
+    """Add to each submission's flags. A private assignment may have a published namesake."""
+    sources = [assignment, *map(Assignment.read, SOURCES.glob(f"{assignment.name}.md"))]
+    handout = _prints(statement for source in sources for statement in source.printed)
     solutions = [
         (cell.metadata.answer, _prints(statements(cell.source)) - handout)
         for source in sources
         for cell in source.cells("answer")
     ]
-    own = [submission.work.own if submission.work else [] for submission in work]
-    prints = [_prints(code) - handout for code in own]
-    for code, mine in zip(own, prints, strict=True):
-        found = []
-        if copied := sorted({name for name, other in solutions if _share(mine, other) >= SHARE}):
-            found.append(f"the code is much like the reference solution of {', '.join(copied)}")
-        else:  # or each who copied the reference would be paired with all the others
-            shares = [
-                (_share(mine, other), s.student)
-                for other, s in zip(prints, work, strict=True)
-                if other is not mine
-            ]
-            if alike := [name for share, name in sorted(shares, reverse=True) if share >= SHARE]:
-                more = f" and {len(alike) - 3} more" * (len(alike) > 3)
-                found.append(f"the code is much like that of {', '.join(alike[:3])}{more}")
-        if words := sorted({match[0] for match in PRYING.finditer("\n".join(code))}):
-            found.append(f"the code uses {', '.join(words)}, which no task needs")
-        yield found
+    prints = [(s.student.name, _prints(s.work.own) - handout) for s in submissions]
+    for submission, (_, mine) in zip(submissions, prints, strict=True):
+        if copied := ", ".join(sorted(set(_alike(mine, solutions)))):
+            submission.flags.append(f"the code is much like the reference solution of {copied}")
+        elif alike := _alike(mine, prints):  # those who copied the reference are all alike
+            submission.flags.append(f"the code is much like that of {listed(alike, 3)}")
+        if words := sorted({match[0] for match in PRYING.finditer("\n".join(submission.work.own))}):
+            submission.flags.append(f"the code uses {', '.join(words)}, which no task needs")
 
 
 def _prints(code: Iterable[str]) -> set[int]:
     """Fingerprints that new names, comments and layout do not change."""
-    return {
-        mark
-        for statement in code
-        for mark in CodeFingerprint(
-            "code.py", RUN, 1, language="python", fp=io.StringIO(statement)
-        ).hashes
-    }
+    prints = (
+        CodeFingerprint("code.py", RUN, 1, language="python", fp=io.StringIO(s)) for s in code
+    )
+    return {mark for statement in prints for mark in statement.hashes}
 
 
-def _share(one: set[int], other: set[int]) -> float:
-    shared = len(one & other)
-    return shared / min(len(one), len(other)) if shared >= FEWEST else 0.0
+def _alike(mine: set[int], others: Iterable[tuple[str, set[int]]]) -> list[str]:
+    """The names of the others that are much like mine, the closest first."""
+    shares = [
+        (shared / min(len(mine), len(other)), name)
+        for name, other in others
+        if other is not mine and (shared := len(mine & other)) >= FEWEST
+    ]
+    return [name for share, name in sorted(shares, reverse=True) if share >= SHARE]

@@ -39,6 +39,8 @@ class Student:
     number: str | None = None
     files: list[File] = field(default_factory=list)
     late: bool = False
+    row: int | None = None  # in the gradebook
+    ids: list[str] = field(default_factory=list)  # in that row
 
 
 def key(name: str) -> str:

@@ -9,7 +9,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -32,7 +32,7 @@ class Gradebook:
         self.path = path
         with naming(path):
             content = read_bytes(path)
-            self.encoding = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
+            self.bom = "\ufeff" if content.startswith(codecs.BOM_UTF8) else ""
             self.separator, self.rows, self.top = _table(list(text_lines(content, None)))
         self.header = [cell.strip().lower() for cell in self.rows[self.top]]
         for row in filter(None, self.rows[self.top :]):
@@ -53,6 +53,19 @@ class Gradebook:
         cells = [key(cell) for cell in self._cells(row, IDS)]
         return [cell.partition("@")[0] for cell in cells] + cells
 
+    def enrol(self, students: list[Student]) -> None:
+        """Give each student their row and its ids. Those who are only here join ``students``."""
+        rows = [self.find(student) for student in students]
+        if students and not any(rows):
+            raise ValueError(f"{self.path}: none of its students is among the submissions")
+        for student, row in zip(students, rows, strict=True):
+            if row and rows.count(row) == 1:
+                student.row, student.ids = row, self.ids(row)
+        for row in (row for row in self.students if rows.count(row) != 1):
+            name = f"{self.name(row)}_{self.number(row) or self.ids(row)[0]}"
+            folder = re.sub(r"[/\\]", " ", name).lstrip(".")
+            students.append(Student(folder, row=row, ids=self.ids(row)))
+
     def find(self, student: Student) -> int | None:
         """The one row that can be this student's."""
         if not student.number:
@@ -63,6 +76,13 @@ class Gradebook:
             name = _words(student.name.rpartition("_")[0])
             rows = [row for row in self.students if _words(self.name(row)) == name]
         return rows[0] if len(rows) == 1 else None
+
+    def columns(self, graded: Collection[Assignment], title: str | None) -> dict[Assignment, int]:
+        """A column of its own for each assignment."""
+        columns = {assignment: self.column(assignment, title) for assignment in graded}
+        if len(set(columns.values())) < len(columns):
+            raise ValueError(f"{self.path}: one column takes one assignment: say which with --only")
+        return columns
 
     def column(self, assignment: Assignment, title: str | None) -> int:
         """The column whose heading has ``title``, or by default the assignment's name or number."""
@@ -96,10 +116,10 @@ class Gradebook:
         self.rows[row][column] = text.replace(".", ",") if "," in most else text
         return True
 
-    def content(self) -> bytes:
+    def text(self) -> str:
         text = io.StringIO()
         csv.writer(text, delimiter=self.separator, lineterminator="\n").writerows(self.rows)
-        return text.getvalue().encode(self.encoding)
+        return self.bom + text.getvalue()
 
     def _cells(self, row: int, names: Sequence[str]) -> list[str]:
         cells = (self.rows[row][self.header.index(n)].strip() for n in names if n in self.header)

@@ -8,7 +8,6 @@ import json
 import os
 import re
 import sys
-import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -88,18 +87,14 @@ def _report_compiling(reply: Callable[..., None]) -> None:
     """A solver's first call may compile it, which is not the student's time."""
     from numba.core import event
 
-    starts: list[float] = []
-
-    class Stopwatch(event.Listener):
+    class Reporter(event.Listener):
         def on_start(self, _: event.Event) -> None:
-            starts.append(time.process_time())
+            reply(compiling=+1)
 
         def on_end(self, _: event.Event) -> None:
-            start, now = starts.pop(), time.process_time()
-            starts[:] = [earlier + now - start for earlier in starts]  # compilations nest
-            reply(compiled=now - start)
+            reply(compiling=-1)
 
-    event.register("numba:compile", Stopwatch())
+    event.register("numba:compile", Reporter())
 
 
 if __name__ == "__main__":

@@ -55,39 +55,53 @@ def cells_of(notebook: NotebookNode) -> list[Cell]:
 
 def extract(cells: Sequence[Cell], assignment: Assignment) -> Work:
     """Tell the student's work from what was handed out."""
-    cells, notes = list(cells), []
-    printed = {s for c in assignment.handout if c.cell_type == "code" for s in statements(c.source)}
-    defined = bound(s for c in cells if c.is_code for s in statements(c.text) if s not in printed)
-    handout = {cell.source for cell in assignment.handout}
-    for number, cell in enumerate(cells):
-        if cell.is_code or cell.text in handout:
-            continue
-        source = "\n".join(FENCED.findall(cell.text)) or cell.text
-        names = bound(set(statements(source)) - printed) - defined
-        if answers := sorted(names.intersection(assignment.answers)):
-            notes.append(f"{', '.join(answers)} was taken from a text cell")
-        if answers or (names and source.lstrip().startswith(("def ", "import ", "from "))):
-            cells[number] = cell._replace(is_code=True) if source == cell.text else cell
-            cells += [Cell(source, True)] * (source != cell.text)
+    notes: list[str] = []
+    cells = _with_code_in_text(cells, assignment, notes)
     written, elsewhere = _prose(cells, assignment, notes)
 
     own: list[str] = []
     typed_id, code, listing = "", [], []
-    given = {s for cell in assignment.cells("given") for s in statements(cell.source)}
-    for cell in (cell for cell in cells if cell.is_code):
+    for text in (cell.text for cell in cells if cell.is_code):
         before = len(own)
-        for statement in statements(cell.text):
+        for statement in statements(text):
             if typed := TYPED_ID.match(statement):
                 typed_id = (typed[2] or typed[3] or "").strip()
-            elif statement not in printed or not bound([statement]) & {*assignment.answers}:
+            elif statement not in assignment.printed:
                 code.append(statement)
-                own += [statement] * (statement not in printed)
-        broken = not statements(cell.text) and any(a in cell.text for a in assignment.answers)
-        listing += [cell.text] * (len(own) > before or broken)
+                own.append(statement)
+            elif bound([statement]).isdisjoint(assignment.answers):  # or it is an unfilled stub
+                code.append(statement)
+        broken = not statements(text) and any(name in text for name in assignment.answers)
+        if len(own) > before or broken:
+            listing.append(text)
     # Our own checks and tables would only take time, unless the student's code builds on them.
+    given = {s for cell in assignment.cells("given") for s in statements(cell.source)}
     needed = mentioned(own)
     code = [s for s in code if s in given or s in own or _provides(s, needed)]
     return Work(typed_id, code if own else [], own, listing, written, elsewhere, notes)
+
+
+def _with_code_in_text(
+    cells: Sequence[Cell], assignment: Assignment, notes: list[str]
+) -> list[Cell]:
+    """A text cell counts as code if it defines an answer or a helper that no code cell does."""
+    typed = {s for cell in cells if cell.is_code for s in statements(cell.text)}
+    defined = bound(typed - assignment.printed)
+    handout = {cell.source for cell in assignment.handout}
+    result = list(cells)
+    for number, cell in enumerate(cells):
+        if cell.is_code or cell.text in handout:
+            continue
+        source = "\n".join(FENCED.findall(cell.text)) or cell.text
+        names = bound(set(statements(source)) - assignment.printed) - defined
+        if answers := sorted(names.intersection(assignment.answers)):
+            notes.append(f"{', '.join(answers)} was taken from a text cell")
+        if answers or (names and source.lstrip().startswith(("def ", "import ", "from "))):
+            if source == cell.text:
+                result[number] = cell._replace(is_code=True)
+            else:  # the words around the fences may be a written answer
+                result.append(Cell(source, is_code=True))
+    return result
 
 
 def _provides(statement: str, names: set[str]) -> bool:

@@ -1,72 +1,62 @@
-"""One student's marks for one assignment: their row of the CSV, feedback and doubts."""
+"""What grading gives: each student's marks and feedback, and a notebook for the marker to read."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from itertools import pairwise
 from typing import Any
 
-from companion.io.sheets import place, read_sheet
-from course.autograde import JUDGED, Score
-from course.sources import Assignment
-from course.submissions import Submission
-from course.written import Mark, Sheet, item_key
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell, new_notebook
 
-OVERRIDES = ["item", "marks", "comment"]
+from course.marks import Mark, Sheet, item_key
+from course.notebooks import Cell
+from course.sources import METADATA, Assignment
+from course.submissions import Submission
 
 
 class Result:
-    """The marks for each test and written part. ``overrides`` are the instructor's, by item."""
+    """A submission's marks for each test, each written part and the ``total``."""
 
     def __init__(
         self,
-        assignment: Assignment,
         submission: Submission,
-        scores: Mapping[str, Score],
+        scores: Mapping[str, Mark],
         sheet: Sheet,
         overrides: Mapping[str, Mark],
     ) -> None:
-        self.assignment, self.submission = assignment, submission
-        self.marks = {
-            name: Mark(points, f"{outcome}.", "" if outcome in JUDGED else outcome)
-            for name, (points, outcome) in scores.items()
-        }
-        written = submission.work.written if submission.work else {}
-        for part in assignment.points("written"):
+        self.submission = submission
+        self.student, self.assignment = submission.student, submission.assignment
+        self.marks = dict(scores)
+        for part in self.assignment.points("written"):
             self.marks[part] = Mark(0.0, "No answer was found.", "no answer was found")
-            if part in written:
-                self.marks[part] = sheet.mark(self.item(part), written[part])
-        self.overridden = {
-            name: mark
-            for name in assignment.worth
-            if (mark := overrides.get(item_key(self.item(name))))
-        }
-        self.marks |= self.overridden
+            if answer := submission.work.written.get(part):
+                self.marks[part] = sheet.mark(submission.item(part), answer)
+        items = {name: item_key(submission.item(name)) for name in self.assignment.worth}
+        self.overridden = [name for name in items if items[name] in overrides]
+        self.marks |= {name: overrides[items[name]] for name in self.overridden}
+        unmarked = [mark for mark in self.marks.values() if mark.points is None]
+        self.unmarked = 0 if "total" in self.overridden else len(unmarked)
         self.marks.setdefault("total", Mark(round(self._sum("test") + self._sum("written"), 2)))
         self.total = self.marks["total"].points or 0.0
-        self.unmarked = sum(mark.points is None for mark in self.marks.values())
-        if "total" in self.overridden:
-            self.unmarked = 0
-
-    def item(self, name: str) -> str:
-        """The name of one mark, in the list to review and in the overrides."""
-        return f"{self.assignment.name}/{name}/{self.submission.student}"
 
     @property
     def final(self) -> bool:
         """Whether the total is fit for a gradebook."""
-        return not self.unmarked and bool(self.submission.work or self.overridden)
+        return not self.unmarked and (self.submission.handed_in or bool(self.overridden))
 
-    def doubts(self, concerns: Sequence[str]) -> Iterator[tuple[str, str]]:
+    def doubts(self) -> Iterator[tuple[str, str]]:
         """What the instructor should look at, unless an override has settled it."""
+        submission = self.submission
         if "total" not in self.overridden:
-            yield from ((self.item("total"), text) for text in [*self.submission.notes, *concerns])
-            if self.submission.work:
-                yield from ((self.item(n), m.doubt) for n, m in self.marks.items() if m.doubt)
+            yield from ((submission.item("total"), n) for n in submission.notes + submission.flags)
+            if submission.handed_in:
+                yield from ((submission.item(n), m.doubt) for n, m in self.marks.items() if m.doubt)
 
     def row(self) -> dict[str, Any]:
         """The totals. A written part that is still unmarked counts as 0."""
         overridden = [f"{name} is overridden" for name in self.overridden]
         return {
-            "student": self.submission.student,
+            "student": self.student.name,
             "assignment": self.assignment.name,
             "code": self._sum("test"),
             "code_out_of": sum(self.assignment.points("test").values()),
@@ -80,8 +70,8 @@ class Result:
     def feedback(self) -> str:
         """Plain text that holds nothing from a test, nor anything that the code put out."""
         worth = self.assignment.worth
-        total = f"{self.total:g} of {worth['total']:g}{' so far' * bool(self.unmarked)}"
-        lines = [f"{self.assignment.name}, {self.submission.student}: {total}"]
+        total = f"{self.total:g} of {worth['total']:g}{' so far' if self.unmarked else ''}"
+        lines = [f"{self.assignment.name}, {self.student.name}: {total}"]
         lines += filter(None, [self.marks["total"].comment])
         lines += [f"Note: {note}." for note in self.submission.notes]
         for role, title, comma in [("test", "Code", ","), ("written", "Written", ".")]:
@@ -91,7 +81,7 @@ class Result:
                 points, comment, _ = self.marks[cell[role]]
                 given = "not marked yet" if points is None else f"{points:g} of {cell.points:g}"
                 lines.append(f"- {cell[role]}: {given}{comma} {comment}".strip())
-                if "advice" in cell and self.submission.code and (points or 0) < cell.points:
+                if "advice" in cell and self.submission.work.code and (points or 0) < cell.points:
                     lines.append(f"  {cell.advice}")
         return "\n".join(lines) + "\n"
 
@@ -99,20 +89,25 @@ class Result:
         return round(sum(self.marks[n].points or 0.0 for n in self.assignment.points(role)), 2)
 
 
-def read_overrides(path: Path, assignments: Sequence[Assignment]) -> dict[str, Mark]:
-    """The marks that the instructor has set, by `item_key`."""
-    if not path.exists():
-        return {}
-    rows = read_sheet(path, OVERRIDES, numbers=["marks"], allow_empty=True)
-    worth = {f"{a.name}/{n}".casefold(): most for a in assignments for n, most in a.worth.items()}
-    overrides: dict[str, Mark] = {}
-    for line, item, marks, comment in rows[OVERRIDES].itertuples():
-        where, most = place(rows, "item", line), worth.get(item_key(item).rpartition("/")[0])
-        if most is None:
-            raise ValueError(f"{path}: {where}: an item reads like {min(worth)}/STUDENT")
-        if marks > most:
-            raise ValueError(f"{path}: {where}: the marks are more than its {most:g} points")
-        if item_key(item) in overrides:
-            raise ValueError(f"{path}: {where}: this item has two rows")
-        overrides[item_key(item)] = Mark(marks, comment or "Set by your instructor.")
-    return overrides
+def reading_copy(
+    assignment: Assignment, submissions: Sequence[Submission], sheet: Sheet
+) -> NotebookNode:
+    """Each question with its rubric and model answer, then each answer with its author's code."""
+    cells: list[Cell] = []
+    for question, model in pairwise(assignment.source.cells):
+        if part := model.metadata.get("written"):
+            cells += map(Cell, [f"# {part}", question.source, f"## Model answer\n\n{model.source}"])
+            for submission in submissions:
+                cells += _answer(submission, part, sheet)
+    shown = [new_markdown_cell(c.text, attachments=c.pictures) for c in cells if c.text]
+    return new_notebook(cells=shown, metadata=METADATA)
+
+
+def _answer(submission: Submission, part: str, sheet: Sheet) -> Iterator[Cell]:
+    if answer := submission.work.written.get(part):
+        yield from [Cell(f"## `{sheet.label(submission.item(part), answer)}`"), *answer]
+        if others := [cell for cell in submission.work.elsewhere if cell not in answer]:
+            yield from [Cell("**Elsewhere in this notebook**"), *others]
+        if code := "\n\n".join(submission.work.listing):  # as text, so that nobody runs it
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+            yield Cell(f"**This student's code**\n\n{fence}python\n{code}\n{fence}")

@@ -20,7 +20,7 @@ PACKAGES = ("bcwm", "ids", "companion", "companion_data")
 SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 TICK = 0.25  # seconds between two looks at a running step
 MOST_PROCESSES = 100
-MOST_COMPILING = 600  # seconds
+MOST_COMPILING = 600.0  # seconds
 NO_SANDBOX = (
     "Install bubblewrap (sudo apt-get install bubblewrap; it needs Linux or WSL 2). In a throwaway "
     "virtual machine you can go on with --no-sandbox, and then a submission can read the solutions"
@@ -88,15 +88,8 @@ class Sandbox(NamedTuple):
 
     def _bubblewrap(self, scratch: Path, trusted: bool) -> list[str]:
         libraries = [entry for entry in sys.path if entry.endswith("-packages")]
-        needed: list[Any] = [
-            *SYSTEM,
-            sys.base_prefix,
-            sys.prefix,
-            *libraries,
-            *_packages(),
-            HARNESS,
-        ]
-        needed += [Path(sys.executable).resolve().parents[1], self.cache]
+        python = [sys.base_prefix, sys.prefix, Path(sys.executable).resolve().parents[1]]
+        needed: list[Any] = [*SYSTEM, *python, *libraries, *_packages(), HARNESS, self.cache]
         shown = {Path(path) for path in needed if Path(path).exists()} - {Path("/")}
         mounts = {path: ["--ro-bind", path, path] for path in shown}
         read_only = [Path("/dev"), Path("/")]
@@ -120,12 +113,13 @@ class Worker:
     """A running harness, and the clock of its present step.
 
     The clock counts the processor time of the process and its children, and the time that they all
-    spend asleep. Waiting for a busy processor is free.
+    spend asleep. Waiting for a busy processor is free, and so is compiling, up to a limit.
     """
 
     def __init__(self, process: psutil.Popen) -> None:
         self.process = process
-        self.used, self.limit, self.compiling = 0.0, float("inf"), 0.0
+        self.used, self.limit = 0.0, float("inf")
+        self.compiling, self.free = 0, MOST_COMPILING  # compilations under way, and their seconds
         self.ended = threading.Event()
         self.cause = "crash"
         threading.Thread(target=self._watch, daemon=True).start()
@@ -136,9 +130,8 @@ class Worker:
         try:
             self.process.stdin.write(json.dumps(step).encode() + b"\n")
             self.process.stdin.flush()
-            while "compiled" in (reply := dict(json.loads(self.process.stdout.readline(200)))):
-                free = min(max(0.0, reply["compiled"]), MOST_COMPILING - self.compiling)
-                self.used, self.compiling = self.used - free, self.compiling + free
+            while "compiling" in (reply := dict(json.loads(self.process.stdout.readline(200)))):
+                self.compiling += reply["compiling"]
         except (OSError, TypeError, ValueError):
             raise Stopped(self.cause) from None
         if reply.get("error") == "MemoryError":
@@ -166,7 +159,11 @@ class Worker:
                     now[process.pid] = sum(process.cpu_times()[:2])
                     awake |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
             worked = sum(seconds - before.get(pid, 0) for pid, seconds in now.items())
-            self.used += worked if awake or worked > TICK / 20 else TICK
+            spent = worked if awake or worked > TICK / 20 else TICK
+            if self.compiling and self.free > 0:
+                self.free -= spent
+            else:
+                self.used += spent
             before = now
             if self.used > self.limit or len(now) > MOST_PROCESSES:
                 self.cause = "time" if self.used > self.limit else "memory"

@@ -8,7 +8,6 @@ The last two also have ``points``, and a test has ``advice`` for the feedback.
 import ast
 import logging
 import re
-from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,14 +15,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import jupytext
-import nbformat
 import yaml
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions
 
 from companion.io.files import naming
-from course.statements import mentioned
+from course.statements import mentioned, statements
 
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = ROOT / "book" / "assignments"
@@ -56,7 +54,7 @@ class Test(NamedTuple):
     answers: list[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Assignment:
     """A source, with its reference solutions and hidden tests."""
 
@@ -91,7 +89,7 @@ class Assignment:
         """What each test, or each written part, is worth."""
         return {cell.metadata[role]: float(cell.metadata.points) for cell in self.cells(role)}
 
-    @property
+    @cached_property
     def worth(self) -> dict[str, float]:
         """What each test and each written part is worth, and their ``total``."""
         points = self.points("test") | self.points("written")
@@ -106,6 +104,7 @@ class Assignment:
         """The definitions that answers and tests share, for one student."""
         return "\n\n".join([f"STUDENT_ID = {identity!r}", *(c.source for c in self.cells("given"))])
 
+    @cached_property
     def tests(self) -> list[Test]:
         """The tests, in order."""
         tests = []
@@ -135,17 +134,17 @@ class Assignment:
         """The cells of `public`, made once, to compare submissions with."""
         return self.public().cells
 
+    @cached_property
+    def printed(self) -> set[str]:
+        """The statements of the handout."""
+        return {s for c in self.handout if c.cell_type == "code" for s in statements(c.source)}
+
 
 def read_all(folder: Path = SOURCES) -> list[Assignment]:
     """Every assignment in a folder, in order of name."""
     if paths := sorted(folder.glob("*.md")):
         return [Assignment.read(path) for path in paths]
     raise ValueError(f"{folder}: there is no assignment (.md) here")
-
-
-def release(assignments: Sequence[Assignment], folder: Path) -> dict[Path, bytes]:
-    """One student notebook for each assignment, and nothing else."""
-    return {folder / f"{a.name}.ipynb": nbformat.writes(a.public()).encode() for a in assignments}
 
 
 def cell_name(cell: NotebookNode) -> str | None:

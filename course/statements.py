@@ -8,8 +8,9 @@ import re
 import textwrap
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
-from types import CodeType
+from symtable import symtable
 
 from IPython.core.inputtransformer2 import TransformerManager
 
@@ -30,7 +31,7 @@ def statements(cell: str) -> tuple[str, ...]:
 
 
 def bound(code: Iterable[str]) -> set[str]:
-    """The names that these statements define."""
+    """The global names that these statements define."""
     names = set()
     pending: list[ast.AST] = [_parse(statement) for statement in code]
     while pending:
@@ -41,25 +42,22 @@ def bound(code: Iterable[str]) -> set[str]:
                 names.add(name)
             case ast.alias():
                 names.add(node.asname or node.name.partition(".")[0])
+            case ast.comprehension():
+                pass  # its variables are its own
             case _:
                 pending += ast.iter_child_nodes(node)
     return names
 
 
 def mentioned(code: Iterable[str]) -> set[str]:
-    """The global names and the attributes that occur in these statements."""
-    names: set[str] = set()
+    """The global names that these statements use or define."""
+    scopes = []
     for statement in code:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                pending = [compile(statement, "cell", "exec")]
-        except UNPARSABLE:  # such as a `return` outside a function
-            continue
-        while pending:
-            block = pending.pop()
-            names.update(block.co_names)
-            pending += [inner for inner in block.co_consts if isinstance(inner, CodeType)]
-    return names
+        with suppress(*UNPARSABLE):  # such as a `nonlocal` outside a function
+            scopes.append(symtable(statement, "cell", "exec"))
+    for scope in scopes:
+        scopes += scope.get_children()
+    return {s.get_name() for scope in scopes for s in scope.get_symbols() if s.is_global()}
 
 
 def _parse(source: str) -> ast.Module:

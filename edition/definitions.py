@@ -7,21 +7,21 @@ imports that it needs and that no earlier cell has made.
 import ast
 import inspect
 import re
-import symtable
-import textwrap
-from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from importlib import import_module
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 import jupytext
 from nbformat import NotebookNode
 
+from course.statements import bound, mentioned
+
 CELL = re.compile(
     r"^(?P<head>```\{code-cell\}.*\n(?:---\n(?:.*\n)*?---\n|(?::.*\n)*))(?:.*\n)*?```$", re.M
 )
-SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+IMPORT = (ast.Import, ast.ImportFrom)
 WIDTH = 80  # what a page shows without scrolling
 
 
@@ -40,55 +40,54 @@ def filled(chapter: str) -> str:
 
 def _codes(cells: list[NotebookNode]) -> Iterator[str | None]:
     """The code of each defining cell, and None for every other."""
-    defined = {
-        name: getattr(module, name)
-        for cell in cells
-        if "defines" in cell.metadata
-        for module, names in [_request(cell)]
-        for name in names
-    }
+    defined = {name: value for cell in cells for name, value in _requested(cell).items()}
     imported: dict[str, Any] = {}
     needed: dict[str, Any] = {}
     assigned: set[str] = set()
     done: set[str] = set()
     for cell in cells:
-        if "defines" in cell.metadata:
-            module, names = _request(cell)
-            code = _text(module, names)
-            used = {name: vars(module)[name] for name in _loads(code) & vars(module).keys()}
-            outside = used.keys() - defined.keys()
+        if names := _requested(cell):
+            module = import_module(cell.metadata["module"])
+            code = _text(module, list(names))
+            used = {name: vars(module)[name] for name in mentioned([code]) & vars(module).keys()}
+            outside = used.keys() - defined.keys() - bound([code])
             for name in outside:
                 _refuse_detour(name, used[name], defined, set())
-            imports = _imports(module, outside - imported.keys())
-            imported |= {name: used[name] for name in outside - imported.keys()}
-            needed |= used | {name: defined[name] for name in names}
-            done |= set(names)
-            yield f"{imports}\n\n\n{code}".lstrip()
+            missing = {name: used[name] for name in outside - imported.keys()}
+            imported |= missing
+            needed |= used
+            done |= names.keys()
+            yield f"{_imports(module, set(missing))}\n\n\n{code}".lstrip()
             continue
         for statement in ast.parse(cell.source).body:
-            if isinstance(statement, ast.Import | ast.ImportFrom):
-                made = _run(statement)
+            if isinstance(statement, IMPORT):
+                made: dict[str, Any] = {}
+                exec(ast.unparse(statement), {}, made)
                 assigned |= made.keys() & done
                 if "remove-cell" not in cell.metadata.get("tags", []):
                     imported |= made
             else:
-                assigned |= set(_binds(statement))
+                assigned |= bound([ast.unparse(statement)])
         yield None
     assigned |= {name for name in needed.keys() & imported if needed[name] is not imported[name]}
     if clashes := sorted(assigned & needed.keys()):
         raise ValueError(f"the chapter rebinds {', '.join(clashes)}, which its definitions need")
 
 
-def _request(cell: NotebookNode) -> tuple[ModuleType, list[str]]:
+def _requested(cell: NotebookNode) -> dict[str, Any]:
+    """What a cell defines, as its module has it."""
+    if "defines" not in cell.metadata:
+        return {}
     module, names = import_module(cell.metadata["module"]), cell.metadata["defines"]
     if unknown := [name for name in names if name not in _statements(module)]:
         raise ValueError(f"{module.__name__} does not define {', '.join(unknown)}")
-    return module, names
+    return {name: vars(module)[name] for name in names}
 
 
+@cache
 def _statements(module: ModuleType) -> dict[str, ast.stmt]:
-    body = ast.parse(inspect.getsource(module)).body
-    return {name: statement for statement in body for name in _binds(statement)}
+    body = [s for s in ast.parse(inspect.getsource(module)).body if not isinstance(s, IMPORT)]
+    return {name: statement for statement in body for name in bound([ast.unparse(statement)])}
 
 
 def _text(module: ModuleType, names: list[str]) -> str:
@@ -108,53 +107,22 @@ def _text(module: ModuleType, names: list[str]) -> str:
 
 def _imports(module: ModuleType, names: set[str]) -> str:
     """Import the names from where the module gets them."""
-    plain, sources = [], defaultdict(list)
+    plain, from_ = [], []
     for node in ast.parse(inspect.getsource(module)).body:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            for alias in node.names:
-                if (alias.asname or alias.name.partition(".")[0]) not in names:
-                    continue
-                if isinstance(node, ast.Import):
-                    plain.append(f"import {ast.unparse(alias)}")
+        for alias in node.names if isinstance(node, IMPORT) else []:
+            if (alias.asname or alias.name.partition(".")[0]) in names:
+                if isinstance(node, ast.ImportFrom):
+                    from_.append((f"from {node.module} import ", ast.unparse(alias)))
                 else:
-                    sources[node.module].append(ast.unparse(alias))
-    sources[module.__name__] = sorted(names & _statements(module).keys())
-    for source, aliases in sources.items():
-        start = f"from {source} import "
-        plain += [start + part.rstrip(",") for part in _wrap(aliases, WIDTH - len(start))]
-    return "\n".join(plain)
-
-
-def _wrap(aliases: list[str], width: int) -> list[str]:
-    unbreakable = ", ".join(alias.replace(" ", "~") for alias in aliases)
-    parts = textwrap.wrap(unbreakable, width, break_long_words=False)
-    return [part.replace("~", " ") for part in parts]
-
-
-def _run(statement: ast.stmt) -> dict[str, Any]:
-    made: dict[str, Any] = {}
-    exec(ast.unparse(statement), {}, made)
-    return made
-
-
-def _binds(node: ast.AST) -> Iterator[str]:
-    """The global names that a statement assigns or defines."""
-    if isinstance(node, ast.FunctionDef | ast.ClassDef):
-        yield node.name
-    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-        yield node.id
-    elif not isinstance(node, SCOPES):
-        for child in ast.iter_child_nodes(node):
-            yield from _binds(child)
-
-
-def _loads(code: str) -> set[str]:
-    """The global names that some code reads."""
-    scopes, names = [symtable.symtable(code, "<cell>", "exec")], set()
-    for scope in scopes:
-        scopes += scope.get_children()
-        names |= {s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced()}
-    return names
+                    plain.append(f"import {ast.unparse(alias)}")
+    own = sorted(names & _statements(module).keys())
+    lines: list[str] = []
+    for start, name in [*from_, *((f"from {module.__name__} import ", name) for name in own)]:
+        if lines and lines[-1].startswith(start) and len(f"{lines[-1]}, {name}") <= WIDTH:
+            lines[-1] += f", {name}"
+        else:
+            lines.append(start + name)
+    return "\n".join(plain + lines)
 
 
 def _refuse_detour(helper: str, value: Any, defined: dict[str, Any], seen: set[Any]) -> None:
@@ -165,7 +133,7 @@ def _refuse_detour(helper: str, value: Any, defined: dict[str, Any], seen: set[A
     seen.add(function)
     codes = [function.__code__]
     for code in codes:
-        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+        codes += filter(inspect.iscode, code.co_consts)
         for name in function.__globals__.keys() & code.co_names:
             found = function.__globals__[name]
             if name in defined and found is defined[name]:

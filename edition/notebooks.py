@@ -12,14 +12,11 @@ from bs4 import BeautifulSoup, Tag
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from course.sources import METADATA
 from edition.assertions import readers_code
 from edition.contents import is_assignment, notebook_names
 from edition.prose import markdown, portable
 
-METADATA = {
-    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-    "language_info": {"name": "python"},
-}
 NOTICE = (
     '<p><small><a href="running.html">How to run this notebook</a>. Change any cell and run those '
     "below it; the numbers in the text stay as the book computed them.</small></p>"
@@ -44,16 +41,12 @@ def notebooks(site: Path, executed: Path) -> dict[str, NotebookNode]:
         if not is_assignment(page) and (site / f"{page}.html").exists()
     }
     cell_ids = {
-        (page, anchor): _cell_id(number)
+        (page, anchor): f"cell-{number}"
         for page, passages in pages.items()
         for number, passage in enumerate(passages)
         for anchor in passage.anchors
     }
     return {page: _notebook(page, passages, cell_ids) for page, passages in pages.items()}
-
-
-def _cell_id(number: int) -> str:
-    return f"cell-{number}"
 
 
 def _passages(page: Path, executed: Path) -> list[Passage]:
@@ -110,8 +103,8 @@ def _notebook(
                 for link in block.select("a[href]"):
                     link.attrs = {"href": _target(page, str(link["href"]), cell_ids)}
             cells.append(new_markdown_cell(markdown("".join(map(str, passage.blocks)))))
-        cells[-1].id = _cell_id(number)
-    return new_notebook(cells=cells, metadata=METADATA)
+        cells[-1].id = f"cell-{number}"
+    return new_notebook(cells=cells, metadata=METADATA | {"language_info": {"name": "python"}})
 
 
 def _target(page: str, href: str, cell_ids: Mapping[tuple[str, str], str]) -> str:

@@ -27,7 +27,7 @@ def run_cells(assignment, student, code):
 def outcomes(assignment, student, namespace, using=None, seconds=0):
     """Yield each test with its credit or its error's name. ``using`` keeps one answer's tests."""
     session = Session(namespace)
-    for test in assignment.tests():
+    for test in assignment.tests:
         if using is None or using in test.answers:
             failure = "VisibleCheckError"
             try:

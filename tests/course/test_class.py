@@ -8,7 +8,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from course.__main__ import main
-from course.copying import concerns
+from course.copying import flag
+from course.downloads import Student
 from course.notebooks import cells_of, extract
 from course.sources import SOURCES
 from course.statements import statements
@@ -244,8 +245,12 @@ def from_knapsack(knapsack):
 def test_copies_are_flagged_through_new_names_and_a_solution_of_ones_own_is_not():
     def flags(**answers):
         notebooks = {s: solved(s, **BLANK | {"from_knapsack": code}) for s, code in answers.items()}
-        work = [Submission(s, s, extract(cells_of(n), ASSIGNMENT)) for s, n in notebooks.items()]
-        return list(concerns([ASSIGNMENT], work))
+        work = [
+            Submission(Student(name), ASSIGNMENT, extract(cells_of(notebook), ASSIGNMENT))
+            for name, notebook in notebooks.items()
+        ]
+        flag(ASSIGNMENT, work)
+        return [submission.flags for submission in work]
 
     disguised = (
         SOLVED["from_knapsack"].replace("fast", "quick").replace("\n    p1", " # mine\n    p1")

@@ -111,4 +111,4 @@ def test_a_gradebook_keeps_its_separator_its_decimal_mark_and_its_excuses(tmp_pa
     book = Gradebook(tmp_path / "export.csv")
     for row in book.students:
         book.enter(row, book.column(mock.ASSIGNMENT, "week 9"), 87.5, 100)
-    assert book.content().decode() == text.replace("1;x;", "1;x;17,50")
+    assert book.text() == text.replace("1;x;", "1;x;17,50")

@@ -66,6 +66,16 @@ def test_waiting_for_a_busy_processor_is_free(sandbox):
         assert "error" not in worker.ask(["run", work], 0.8)
 
 
+def test_compiling_is_free_up_to_a_limit(sandbox, monkeypatch):
+    monkeypatch.setattr("course.sandbox.MOST_COMPILING", 2)
+    compiling = "with event.trigger_event('numba:compile'): time.sleep({})"
+    with sandbox.start(trusted=False) as worker:
+        worker.ask(["run", "import ids, time; from numba.core import event"], 60)
+        assert "error" not in worker.ask(["run", compiling.format(1)], 0.6)
+        with pytest.raises(Stopped, match="time"):
+            worker.ask(["run", compiling.format(99)], 0.6)
+
+
 def test_without_a_sandbox_grading_stops_unless_told_to_go_on(tmp_path, monkeypatch, capsys):
     work = mock.in_folders(tmp_path / "work", {"ada": {"a.ipynb": mock.solved("ada")}})
     monkeypatch.setenv("PATH", str(tmp_path))

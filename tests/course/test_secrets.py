@@ -66,7 +66,7 @@ def test_a_marker_hides_in_any_spelling_that_nbgrader_accepts(tmp_path, prefix):
     path.write_text(path.read_text("utf-8").replace("| Rubric", f"{scheme}| Rubric"), "utf-8")
     assignment, original = Assignment.read(path), ASSIGNMENTS["1-greedy"]
     assert assignment.public() == original.public()
-    assert assignment.tests() == original.tests()
+    assert assignment.tests == original.tests
 
 
 @pytest.mark.parametrize(

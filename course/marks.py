@@ -1,25 +1,27 @@
-"""Written parts: a notebook in which to read them, and a sheet in which to mark them."""
+"""The marks that an instructor enters: in ``written.csv`` and in ``overrides.csv``.
+
+An *item*, ``ASSIGNMENT/PART/STUDENT``, names one mark. A written answer's *label* adds a digest of
+the answer, so a changed answer has a row of its own, and no spreadsheet takes it for a number.
+"""
 
 import hashlib
 import json
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, pairwise
+from collections.abc import Iterable, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
-from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell, new_notebook
 
 from companion.io.output import csv_text, write_files
 from companion.io.sheets import place, read_sheet
 from course.downloads import key
 from course.notebooks import Cell
-from course.sources import METADATA, Assignment
+from course.sources import Assignment
 from course.submissions import Submission
 
-COLUMNS = ["answer", "out_of", "marks", "comment"]
+WRITTEN = ["answer", "out_of", "marks", "comment"]
+OVERRIDES = ["item", "marks", "comment"]
 
 
 class Mark(NamedTuple):
@@ -31,16 +33,15 @@ class Mark(NamedTuple):
 
 
 class Sheet:
-    """The marking sheet. Its labels are ``ASSIGNMENT/PART/STUDENT/DIGEST``, which no spreadsheet
-    takes for a number. A changed answer has another digest, and so a row of its own.
-    """
+    """The sheet in which the written answers are marked."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.rows = pd.DataFrame(columns=COLUMNS)
+        self.rows = pd.DataFrame(columns=WRITTEN)
         if path.exists():
-            numbers = ["out_of", "marks"]
-            self.rows = read_sheet(path, COLUMNS, numbers=numbers, may_be_blank=["marks"])
+            self.rows = read_sheet(
+                path, WRITTEN, numbers=["out_of", "marks"], may_be_blank=["marks"], allow_empty=True
+            )
         for fault, cause in [
             (self.rows["answer"].duplicated(), "this answer has two rows"),
             (self.rows["marks"] > self.rows["out_of"], "the marks are more than the part is worth"),
@@ -48,13 +49,13 @@ class Sheet:
             for line in self.rows.index[fault]:
                 raise ValueError(f"{path}: {place(self.rows, 'answer', line)}: {cause}")
         self.labels: dict[tuple[str, str], str] = {}
-        self.marks: dict[str, dict[str, Mark]] = {}
+        self.marks: dict[str, dict[str, Mark]] = {}  # by item, then by digest
         for label, marks, comment in self.rows[["answer", "marks", "comment"]].to_numpy():
             item, _, digest = label.rpartition("/")
+            self.labels.setdefault((item_key(item), digest), label)
             if pd.notna(marks):
-                self.marks.setdefault(item_key(item), {})[digest] = Mark(marks, comment)
-            if pd.notna(marks) or (item_key(item), digest) not in self.labels:
                 self.labels[item_key(item), digest] = label
+                self.marks.setdefault(item_key(item), {})[digest] = Mark(marks, comment)
 
     def label(self, item: str, answer: Sequence[Cell]) -> str:
         """The label of an answer, as the sheet spells it if it is there."""
@@ -71,8 +72,13 @@ class Sheet:
                 return mark._replace(doubt=doubt)
         return Mark(None, doubt="the answer has changed since you marked it")
 
-    def extend(self, worth: Mapping[str, float]) -> None:
-        """Give each new label a row. No row is ever removed."""
+    def extend(self, submissions: Iterable[Submission]) -> None:
+        """Give each new answer a row. No row is ever removed."""
+        worth = {
+            self.label(submission.item(part), answer): submission.assignment.worth[part]
+            for submission in submissions
+            for part, answer in submission.work.written.items()
+        }
         sheet = self.rows.set_index("answer")
         if new := sorted(set(worth).difference(sheet.index)):
             sheet = sheet.reindex([*sheet.index, *new]).rename_axis("answer")
@@ -80,37 +86,29 @@ class Sheet:
             write_files({self.path: csv_text(sheet.reset_index()).encode("utf-8-sig")})
 
 
+def read_overrides(path: Path, assignments: Sequence[Assignment]) -> dict[str, Mark]:
+    """The marks that the instructor has set, by `item_key`."""
+    if not path.exists():
+        return {}
+    rows = read_sheet(path, OVERRIDES, numbers=["marks"], allow_empty=True)
+    worth = {f"{a.name}/{n}".casefold(): most for a in assignments for n, most in a.worth.items()}
+    overrides: dict[str, Mark] = {}
+    for line, item, marks, comment in rows[OVERRIDES].itertuples():
+        where, most = place(rows, "item", line), worth.get(item_key(item).rpartition("/")[0])
+        if most is None:
+            raise ValueError(f"{path}: {where}: an item reads like {min(worth)}/STUDENT")
+        if marks > most:
+            raise ValueError(f"{path}: {where}: the marks are more than its {most:g} points")
+        if item_key(item) in overrides:
+            raise ValueError(f"{path}: {where}: this item has two rows")
+        overrides[item_key(item)] = Mark(marks, comment or "Set by your instructor.")
+    return overrides
+
+
 def item_key(item: str) -> str:
-    """One spelling for ``ASSIGNMENT/PART/STUDENT``."""
+    """One spelling for an item."""
     task, _, student = item.rpartition("/")
     return f"{task.casefold()}/{key(student)}"
-
-
-def reading_copy(
-    assignment: Assignment, submissions: Sequence[Submission], sheet: Sheet
-) -> NotebookNode:
-    """Each question with its rubric and model answer, then each answer with its author's code."""
-    cells: list[Cell] = []
-    for question, model in pairwise(assignment.source.cells):
-        if part := model.metadata.get("written"):
-            cells += map(Cell, [f"# {part}", question.source, f"## Model answer\n\n{model.source}"])
-            for submission in submissions:
-                if (work := submission.work) and part in work.written:
-                    item = f"{assignment.name}/{part}/{submission.student}"
-                    cells.append(Cell(f"## `{sheet.label(item, work.written[part])}`"))
-                    cells += work.written[part]
-                    if others := [c for c in work.elsewhere if c not in work.written[part]]:
-                        cells += [Cell("**Elsewhere in this notebook**"), *others]
-                    cells += _listing(work.listing)
-    shown = [new_markdown_cell(c.text, attachments=c.pictures) for c in cells if c.text]
-    return new_notebook(cells=shown, metadata=METADATA)
-
-
-def _listing(cells: Sequence[str]) -> Iterator[Cell]:
-    """Code as text, so that the marker cannot run it by accident."""
-    if code := "\n\n".join(cells):
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-        yield Cell(f"**This student's code**\n\n{fence}python\n{code}\n{fence}")
 
 
 def _digest(answer: Sequence[Cell]) -> str:
