@@ -24,13 +24,7 @@ BY_RATIO = Rule(ratio_within=True, ratio_across=True)
 MIXED = Rule(ratio_within=True, ratio_across=False)
 
 
-def cpg(
-    dag: Dag,
-    tables: Tables,
-    start: Ints,
-    budget: float,
-    rule: Rule,
-) -> Ints:
+def cpg(dag: Dag, tables: Tables, start: Ints, budget: float, rule: Rule) -> Ints:
     """Make the best move until the critical path has no affordable one."""
     choice, jobs = start.copy(), len(start)
     spare = budget - expense(tables, choice)
@@ -55,11 +49,7 @@ def cpg(
 
 
 def best_move(
-    tables: Tables,
-    job: int,
-    row: int,
-    spare: float,
-    rule: Rule,
+    tables: Tables, job: int, row: int, spare: float, rule: Rule
 ) -> tuple[int, float, float]:
     """A job's best affordable move: its row, its bid against other jobs, its cost."""
     move, best = (row, 0.0, 0.0), 0.0

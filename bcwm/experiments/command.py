@@ -1,7 +1,6 @@
 """``bcwm reproduce``. The heavy imports wait until it runs, so that ``--help`` is instant."""
 
 import argparse
-import sys
 from pathlib import Path
 
 
@@ -36,15 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Run the experiments behind the figures, and print the path of each file written."""
+    from bcwm.experiments.engine import Engine
     from bcwm.experiments.reproduce import reproduce
 
-    for path in reproduce(
-        arguments.figures,
-        arguments.output,
-        runs=arguments.runs,
-        file_format=arguments.format,
-        workers=arguments.workers,
-        scheduler=arguments.scheduler,
-        progress=sys.stderr,
-    ):
+    output = arguments.output
+    engine = Engine(arguments.workers, arguments.scheduler, output / "checkpoints", progress=True)
+    for path in reproduce(arguments.figures, output, arguments.runs, engine, arguments.format):
         print(path, flush=True)

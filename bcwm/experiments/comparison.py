@@ -1,16 +1,19 @@
 """What ``compare`` returns: the runs, their paired statistics, and figures and tables of them."""
 
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bcwm.core.arrays import TOLERANCE
-from bcwm.experiments import results
+from bcwm.experiments import figures, results
 from bcwm.experiments.grids import FIGURES
 from bcwm.experiments.sweep import summarise
+from companion.viz import style
 
+COLOURS = [style.ORANGE, style.GREEN, style.RED, style.PURPLE, style.SKY, *figures.GUESTS]
 LATEX = str.maketrans(
     {mark: f"\\{mark}" for mark in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
@@ -80,9 +83,7 @@ class Comparison:
 
     def plot(self, against: str | None = None) -> Any:
         """Draw the summary's differences and gaps with their intervals; return the figure."""
-        from bcwm.experiments.figures import race
-
-        return race(self.summary(against), against or self.baseline, self.figure)
+        return _plot(self.summary(against), against or self.baseline, self.figure)
 
     def paper_figure(self) -> Any:
         """Draw the paper's figure whose instances these are, with each method as one more rival.
@@ -90,8 +91,6 @@ class Comparison:
         Like the paper's, it shows BAWM's gain, so ``"bawm"`` must be among the methods. The paper's
         rivals come from the recorded runs, unless the instances were changed.
         """
-        from bcwm.experiments.figures import draw
-
         if self.figure not in list(map(str, range(3, 12))):
             raise ValueError("this needs a comparison on paper_instances(figure), for 3 to 11")
         if self.bawm is None:
@@ -112,7 +111,7 @@ class Comparison:
                 if len(values):  # the space keeps a label such as "ggb" apart from the recorded
                     samples = {f"{metric}/{label} ": values.to_numpy()}
                     parts.append(summarise(point, values.columns, [samples]))
-        return draw(self.figure, pd.concat(parts, ignore_index=True))
+        return figures.draw(self.figure, pd.concat(parts, ignore_index=True))
 
     def latex(self, against: str | None = None) -> str:
         """The summary as a LaTeX ``tabular``, for the package booktabs."""
@@ -122,14 +121,12 @@ class Comparison:
         columns["Factor"] = summary["factor"].map("{:g}".format)
         columns["Method"] = summary["method"].str.translate(LATEX)
         versus = against.translate(LATEX)
-        columns[rf"Against {versus} (\%)"] = _figures(
-            summary["difference"].where(rival), "${:+.2f}$"
-        )
-        interval = _figures(summary["low"], "$[{:.2f}, ") + _figures(summary["high"], "{:.2f}]$")
+        columns[rf"Against {versus} (\%)"] = _cells(summary["difference"].where(rival), "${:+.2f}$")
+        interval = _cells(summary["low"], "$[{:.2f}, ") + _cells(summary["high"], "{:.2f}]$")
         columns[r"95\% interval"] = interval.where(rival & summary["low"].notna(), "--")
         pairs = summary[["wins", "ties", "losses"]].sum(axis=1).astype(str)
         columns["Wins"] = (summary["wins"].astype(str) + "/" + pairs).where(rival, "--")
-        columns[r"Gap (\%)"] = _figures(summary["gap"], "{:.2f}")
+        columns[r"Gap (\%)"] = _cells(summary["gap"], "{:.2f}")
         if summary["failures"].any():
             columns["Failures"] = summary["failures"].astype(str)
         rows = [list(columns), *zip(*columns.values(), strict=True)]
@@ -162,9 +159,34 @@ class Comparison:
         return "\n".join([f"Percentages, against {self.baseline}:", text, *self.complaints()])
 
 
+def _plot(summary: pd.DataFrame, baseline: str, figure: str | None) -> Any:
+    x, across = "factor", figures.BETA
+    if figure and summary["factor"].nunique() == 1:
+        x, across = "point", figures.POINTS.get(FIGURES[figure], "structure")
+    elif figure:  # one axis is too few for both, so take the last, which is the largest size
+        summary = summary[summary["point"] == (last := summary["point"].iloc[-1])]
+        across += f", at point {last}"
+    panels = [("difference", "high", figures.literal(baseline))]
+    if summary["gap"].notna().any():
+        panels.append(("gap", "gap_high", "the bound"))
+    canvas, (axes,) = style.subplots(1, len(panels), height=3.4, squeeze=False)
+    joined = pd.api.types.is_numeric_dtype(summary[x])
+    colours = cycle(COLOURS)
+    for (method, rows), marker in zip(summary.groupby("method", sort=False), cycle("os^vD")):
+        rows = rows.sort_values(x) if joined else rows
+        colour = style.BLUE if method == baseline else next(colours)
+        look = {"fmt": marker + "-" * joined, "color": colour, "capsize": 3, "ms": 4}
+        for panel, (mean, high, base) in zip(axes, panels, strict=True):
+            margin = rows[high] - rows[mean]
+            panel.errorbar(rows[x], rows[mean], margin, label=figures.literal(method), **look)
+            panel.set(xlabel=across, ylabel=f"makespan above {base} (%)")
+            panel.grid(True, axis="y", color=style.PALE)
+    return figures.with_legend(canvas)
+
+
 def _above(value: pd.Series, base: pd.Series) -> pd.Series:
     return (100 * (value / base - 1)).mask(value == base, 0.0)  # both may be 0
 
 
-def _figures(values: pd.Series, form: str) -> pd.Series:
+def _cells(values: pd.Series, form: str) -> pd.Series:
     return values.map(form.format).where(np.isfinite(values), "--")

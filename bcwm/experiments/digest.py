@@ -19,11 +19,10 @@ from typing import Any
 import numpy as np
 
 from bcwm.cloud import Catalog
-from companion.compiling.text import used_by
+from companion.compiling.text import essence, used_by
 
 # Methods are imported by name, so no reference leads to them: these modules count whole.
 DECIDING = "check cloud instances job methods plan problem core paper baselines solvers"
-CODE = "code exceptiontable flags names varnames freevars cellvars argcount kwonlyargcount"
 CACHES = ("twin", "_abc_impl")
 
 
@@ -68,7 +67,7 @@ class Digest:
         if isinstance(value, os.PathLike):
             return [os.fspath(value)]
         if kind is CodeType:
-            return value.co_consts, repr([getattr(value, f"co_{name}") for name in CODE.split()])
+            return essence(value)
         if isinstance(value, ModuleType):
             return self._module(value)
         home = sys.modules.get(str(getattr(value, "__module__", "")))

@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, as_completed
@@ -13,7 +14,7 @@ from functools import lru_cache
 from multiprocessing import connection
 from numbers import Integral
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import cloudpickle
 import loky
@@ -41,13 +42,13 @@ class Engine:
         workers: Processes. None takes up to one a core, once the work is seen to be long enough.
         scheduler: The address of a Dask cluster, to use instead.
         checkpoints: A folder that keeps finished items, and from which the same work resumes.
-        progress: A stream for a progress bar.
+        progress: Whether to show a bar once the work has taken two seconds.
     """
 
     workers: int | None = 1
     scheduler: str | None = None
     checkpoints: FileName | None = None
-    progress: TextIO | None = None
+    progress: bool = False
 
     def __post_init__(self) -> None:
         if not (self.workers is None or (isinstance(self.workers, Integral) and self.workers > 0)):
@@ -67,9 +68,8 @@ class Engine:
             with suppress(FileNotFoundError, ValueError):  # not done yet, or lost in a power cut
                 done[index] = json.loads(file.read_bytes())
         left = {index: item for index, item in enumerate(items) if index not in done}
-        bar: dict[str, Any] = {"disable": True}
-        if self.progress:
-            bar = {"file": self.progress, "mininterval": 0.2 if self.progress.isatty() else 5}
+        pause = 0.2 if sys.stderr.isatty() else 5
+        bar: dict[str, Any] = {"mininterval": pause} if self.progress else {"disable": True}
         with tqdm(desc=label, total=len(items), initial=len(done), delay=2, **bar) as meter:
             for index, result in self._results(work, left):
                 done[index] = result

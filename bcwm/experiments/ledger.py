@@ -12,6 +12,7 @@ from bcwm.experiments.observations import OBSERVED
 from bcwm.experiments.verdicts import (
     BY_CONSTRUCTION,
     NAMES,
+    STATISTICS,
     TOO_FEW,
     Estimate,
     agreed,
@@ -24,7 +25,6 @@ COLUMNS = [
     *("paper", "kind", "where", "claim", "reported", "ours"),
     *("verdict", "revised", "caveat", "link"),
 ]
-STATISTICS = {"full": "β for 100%", "min": "least", "max": "most"}
 HEADINGS = {  # of the chapter "The experiments"
     **dict.fromkeys(["2a", "2b"], "mapping-models"),
     **dict.fromkeys(["3", "4", "5"], "makespan"),
@@ -95,11 +95,11 @@ def _observations(summaries: Summaries) -> Iterator[tuple[str, ...]]:
 
 
 def _text(ours: Mapping[str, Estimate]) -> str:
-    """Estimates and their intervals as text, each named if there are several."""
-    parts = []
+    """Estimates and their intervals as text, each named unless they are all the same."""
+    texts = {}
     for method, (value, margin) in ours.items():
-        name = NAMES[method] if len(ours) > 1 else ""
         interval = "" if np.isnan(margin) else f"\xa0±\xa0{margin:.1f}"
-        number = f"{value:z.1f}".replace("-", "−")
-        parts.append(f"{name} {number}{interval}".strip())
-    return "; ".join(parts)
+        texts[method] = f"{value:z.1f}".replace("-", "−") + interval
+    if len(set(texts.values())) == 1:
+        return min(texts.values()) + " for each" * (len(ours) > 1)
+    return "; ".join(f"{NAMES[method]}\xa0{text}" for method, text in texts.items())

@@ -36,9 +36,9 @@ def _rivals(summary: pd.DataFrame) -> list[str]:
 def _models(summary: pd.DataFrame) -> Iterator[Observation]:
     yield Observation(
         "Abstract",
-        "Its mapping model beats earlier ones",
+        "The mapping model Job-VMC beats earlier ones",
         "experiments.md#mapping-models",
-        "Mean success (%), against its 100",
+        "Mean success (%), where Job-VMC has 100",
         {model: estimate(summary, "2b", "mean", model) for model in ("job-vmt", "task-vmi")},
         lambda value: value < 100,
         BY_CONSTRUCTION,
@@ -64,7 +64,7 @@ def _sizes(summary: pd.DataFrame) -> Iterator[Observation]:
         "§VI-C",
         "All methods exhaust a tight budget",
         "experiments.md#remaining-budget",
-        f"At β = 0.1 BAWM leaves {unspent:.1f}%. Its lead (points) over each rival",
+        f"At β = 0.1 BAWM leaves {unspent:.1f}%. Its lead (points) over the rivals",
         {rival: at("saving", rival, 0.1) for rival in _rivals(summary)},
         lambda value: max(unspent, unspent - value) <= POINTS,
     )

@@ -1,10 +1,9 @@
-"""Two figures of our own: all the paper's numbers beside ours, and the gains against depth."""
+"""The figure that opens the ledger: all the paper's numbers beside ours."""
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from bcwm.experiments.ledger import label
-from bcwm.experiments.verdicts import NAMES, POINTS, READINGS, readings, reported, select
+from bcwm.experiments.verdicts import NAMES, POINTS, READINGS
 from companion.viz import style
 from companion.viz.picture import Picture
 
@@ -57,27 +56,3 @@ def _number(picture: Picture, y: int, rows: pd.DataFrame) -> None:
         colour = style.METHOD_COLOURS[method] if rival in READINGS else style.BLUE
         picture.dot(value, y, colour, radius=3.5)
     picture.line(theirs, [y - 0.4, y + 0.4], style.INK, width=2)
-
-
-def against_depth(summary: pd.DataFrame) -> Figure:
-    """BAWM's mean gains, with 95% intervals, against the mean number of stages of the DAGs."""
-    canvas, axes = style.subplots(1, 3, height=3.8, sharey=True)
-    stages = select(summary, "stages", "dag")["mean"].to_numpy()
-    theirs = reported().query("figure == '11'").set_index(["rival", "statistic"])["value"]
-    for panel, rival in zip(axes, ["ggb", "gr", "cpg"], strict=True):
-        lines = {NAMES[m]: (m, style.METHOD_COLOURS[m]) for m in readings(summary, rival)}
-        if rival != "cpg":
-            lines["bound with barriers"] = ("barrier-bound", style.METHOD_COLOURS["bound"])
-        for name, (method, colour) in lines.items():
-            rows = select(summary, "gain", method)
-            margin = 1.96 * rows["sd"] / rows["runs"] ** 0.5
-            panel.errorbar(stages, rows["mean"], margin, marker=".", color=colour, label=name)
-        paper = {"color": style.INK, "linewidth": 1}
-        panel.axhline(theirs[rival, "random"], linestyle="--", label="paper: random", **paper)
-        panel.plot(stages.max(), theirs[rival, "chain"], "D", label="paper: chain", **paper)
-        panel.axhline(0, color=style.PALE, linewidth=0.8, zorder=0)
-        panel.set(title=f"against {NAMES[rival]}", xlabel="stages", xlim=(0, 108))
-    axes[0].set_ylabel("makespan reduction (%)")
-    keys = {key.get_label(): key for p in axes for key in p.get_legend_handles_labels()[0]}
-    canvas.legend(keys.values(), keys, loc="outside upper center", ncols=3, frameon=False)
-    return canvas

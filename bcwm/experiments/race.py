@@ -1,7 +1,6 @@
 """``compare``: any methods on any problems, the instances of the paper's figures among them."""
 
 import math
-import sys
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -108,7 +107,7 @@ def compare(
     Raises:
         ChildProcessError: If a worker is killed.
     """
-    engine = Engine(workers, scheduler, checkpoints, sys.stderr if progress else None)
+    engine = Engine(workers, scheduler, checkpoints, progress)
     methods, (names, items) = _labelled(methods), _named(problems)
     source = problems if isinstance(problems, Instances) else None
     if factors is None:

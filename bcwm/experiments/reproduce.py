@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TextIO
 
 import pandas as pd
 
@@ -20,25 +19,14 @@ TABLE_V = "table-v"
 
 
 def reproduce(
-    figures: Sequence[str],
-    output: Path,
-    *,
-    runs: int = 1000,
-    file_format: str = "png",
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: TextIO | None = None,
+    figures: Sequence[str], output: Path, runs: int, engine: Engine, file_format: str = "png"
 ) -> Iterator[Path]:
-    """Write the figures (all, if none is named), their data and the verdicts; yield each file.
-
-    Finished batches stay in ``output/checkpoints``, so a second call resumes the first.
-    """
+    """Write the figures (all, if none is named), their data and the verdicts; yield each file."""
     known = [TABLE_V, *FIGURES]
     wanted = [figure.lower() for figure in figures] or known
     if unknown := [figure for figure in wanted if figure not in known]:
         raise ValueError(f"unknown figure {unknown[0]!r}: choose from {', '.join(known)}")
     check_runs(runs)
-    engine = Engine(workers, scheduler, output / "checkpoints", progress)
     if output.resolve() == results.RECORDED.resolve():
         raise ValueError(f"{output} holds the recorded results: write to another folder")
 

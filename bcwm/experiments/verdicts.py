@@ -20,7 +20,15 @@ NAMES = {
     "cpg-ratio": "CPG by ratio",
     "cpg-mixed": "CPG mixed",
     "cpg-level": "CPG by level",
+    "ggb-free": "GGB, barriers lifted",
+    "gr-free": "GR, barriers lifted",
+    "gr-3": "GR in three rounds",
+    "gr-3-free": "GR in three rounds, barriers lifted",
+    "cpg-drop-step": "CPG by drop, next option",
+    "cpg-ratio-step": "CPG by ratio, next option",
+    "barrier-bound": "bound with barriers",
 }
+STATISTICS = {"full": "β for 100%", "min": "least", "mean": "mean", "max": "most"}
 
 POINTS = 3.0  # how far a percentage may be from the paper's
 GRID_STEP = 0.1  # and a budget factor

@@ -65,7 +65,7 @@ class Text:
     def __init__(self, function: Any, callers: tuple[Any, ...] = ()) -> None:
         self.function, self.uses, self.obstacle = function, used_by(function), ""
         self.helpers: dict[str, Text] = {}
-        parts: list[Any] = [_code(function.__code__)]
+        parts: list[Any] = [essence(function.__code__)]
         defaults = {"a default": (function.__defaults__, function.__kwdefaults__)}
         for name, value in (self.uses | defaults).items():
             if (source := python_text(value)) and source not in (*callers, function):
@@ -174,12 +174,12 @@ def _from_library(value: Any) -> bool:
     return _home(value) in LIBRARIES and _home(value) != "__main__"
 
 
-def _code(code: CodeType) -> tuple[Any, ...]:
-    """All that decides what code does, and nothing of where it stands."""
-    constants = [_code(c) if isinstance(c, CodeType) else repr(c) for c in code.co_consts]
+def essence(code: CodeType) -> tuple[list[Any], str]:
+    """What decides what code does, and nothing of where it stands: its constants, and the rest."""
+    constants = [essence(c) if isinstance(c, CodeType) else c for c in code.co_consts]
     names = code.co_name, code.co_names, code.co_varnames, code.co_freevars, code.co_cellvars
     shape = code.co_argcount, code.co_kwonlyargcount, code.co_flags
-    return code.co_code, code.co_exceptiontable, constants, names, shape
+    return constants, repr((code.co_code, code.co_exceptiontable, names, shape))
 
 
 def _constant(value: Any) -> Any:

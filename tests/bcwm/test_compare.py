@@ -106,7 +106,7 @@ def test_a_figures_instances_give_its_recorded_first_run(figure):
     assert gains == pytest.approx(recorded["first"].to_numpy(), abs=1e-4)
     axes = result.paper_figure().axes[-1]
     drawn = (
-        axes.lines[0].get_ydata() if figure == 9 else [b.get_height() for b in axes.patches[-5:]]
+        axes.lines[1].get_ydata() if figure == 9 else [b.get_height() for b in axes.patches[-5:]]
     )
     assert list(drawn) == pytest.approx(gains, abs=1e-4)
 

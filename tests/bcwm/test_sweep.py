@@ -176,4 +176,4 @@ def test_bad_arguments_get_one_line_and_write_nothing(arguments, cause, tmp_path
 def test_a_run_cannot_replace_the_recorded_results(tmp_path, monkeypatch):
     monkeypatch.setattr(results, "RECORDED", tmp_path)
     with pytest.raises(ValueError, match="recorded results"):
-        list(reproduce(["table-v"], tmp_path, runs=1))
+        list(reproduce(["table-v"], tmp_path, 1, Engine()))
