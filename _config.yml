@@ -35,6 +35,7 @@ sphinx:
   config:
     autodoc_member_order: bysource
     autodoc_typehints: none
+    default_role: literal
     html_context: {default_mode: auto}
     html_copy_source: false  # the assignments' sources hold their solutions
     html_css_files: [book.css]
