@@ -13,6 +13,7 @@ from ids.core.arrays import Chain, adjacency
 from ids.problem import Problem
 
 BATCH = 63  # datasets whose ancestors are searched together, one to a bit of an integer
+BLOCK = 64  # datasets that the search skips at once if it has reached none of them
 
 
 def check(problem: Problem, stored: Bools) -> float:
@@ -40,15 +41,15 @@ def regeneration(problem: Problem, stored: Bools, patience: int = sys.maxsize) -
 
     A deep, mostly deleted DAG takes quadratic time. Past ``patience`` arcs the answer is None.
     """
-    size, (first, parent) = len(problem), problem.parents
-    child = np.repeat(np.arange(size), np.diff(first))
+    first, parent = problem.parents
+    child, rank = np.repeat(np.arange(len(problem)), np.diff(first)), np.argsort(problem.order)
     deleted = ~(stored[parent] | stored[child])
-    first, parent = adjacency(child[deleted], parent[deleted], size)
-    rerun = np.where(stored, 0.0, problem.compute)
-    joins = problem.order[np.diff(first)[problem.order] > 1]  # only these need a search
-    if len(joins) and not compiled(_search)(joins, first, parent, problem.compute, rerun, patience):
+    first, parent = adjacency(rank[child[deleted]], rank[parent[deleted]], len(problem))
+    rerun = np.where(stored, 0.0, problem.compute)[problem.order]
+    joins = np.flatnonzero(np.diff(first) > 1)  # only these need a search
+    if len(joins) and not compiled(_search)(joins, first, parent, rerun, patience):
         return None
-    return _inherit(problem.order, first, parent, rerun)
+    return _inherit(first, parent, rerun)[rank]
 
 
 @light_kernel
@@ -72,74 +73,45 @@ def _add(total: tuple[float, float], term: float) -> tuple[float, float]:
 
 
 @light_kernel
-def _inherit(order: Ints, first: Ints, parent: Ints, rerun: Floats) -> Floats:
+def _inherit(first: Ints, parent: Ints, rerun: Floats) -> Floats:
     """A dataset with one deleted parent also reruns all that the parent does."""
-    for d in order:
+    for d in range(len(rerun)):
         if first[d + 1] - first[d] == 1:
             rerun[d] += rerun[parent[first[d]]]
     return rerun
 
 
-def _search(
-    joins: Ints, first: Ints, parent: Ints, compute: Floats, rerun: Floats, patience: int
-) -> bool:
-    """Set each join's ``rerun`` to its own compute and its ancestors', unless patience ends."""
+def _search(joins: Ints, first: Ints, parent: Ints, rerun: Floats, patience: int) -> bool:
+    """Add its ancestors' compute to each join's ``rerun``, unless patience ends."""
+    compute = rerun.copy()
     users = np.zeros(len(rerun), np.int64)  # bit k: whether the batch's k-th reruns this dataset
-    waiting = np.zeros(len(rerun), np.int64)  # the children that have yet to hand on their users
-    found = np.empty(len(rerun), np.int64)
+    reached = np.zeros(len(rerun) // BLOCK + 1, np.bool_)
     for start in range(0, len(joins), BATCH):
         if patience < 0:
             return False
         batch = joins[start : start + BATCH]
         for k, d in enumerate(batch):
-            users[d], rerun[d] = 1 << k, 0.0
-        patience -= _count_children(batch, first, parent, users, waiting, found)
-        count = _hand_on_users(batch, first, parent, users, waiting, found)
-        _charge_users(batch, found[:count], compute, users, rerun)
+            users[d], rerun[d], reached[d // BLOCK] = 1 << k, 0.0, True
+        payers, owed = 0, 0.0  # a run of datasets with the same users is charged in one go
+        for block in range(batch[-1] // BLOCK, -1, -1):
+            if not reached[block]:
+                continue
+            for d in range(min((block + 1) * BLOCK, len(rerun)) - 1, block * BLOCK - 1, -1):
+                if users[d]:
+                    if users[d] != payers:
+                        _charge(batch, payers, owed, rerun)
+                        payers, owed = users[d], 0.0
+                    owed, users[d] = owed + compute[d], 0
+                    for a in parent[first[d] : first[d + 1]]:
+                        users[a] |= payers
+                        reached[a // BLOCK] = True
+                        patience -= 1
+            reached[block] = False
+        _charge(batch, payers, owed, rerun)
+        note()
     return True
 
 
-def _count_children(
-    batch: Ints, first: Ints, parent: Ints, users: Ints, waiting: Ints, found: Ints
-) -> int:
-    """Walk up from the batch, counting the arcs into each ancestor. Return how many there are."""
+def _charge(batch: Ints, payers: int, owed: float, rerun: Floats) -> None:
     for k, d in enumerate(batch):
-        found[k] = d
-    done, count, arcs = 0, len(batch), 0
-    while done < count:
-        for a in parent[first[found[done]] : first[found[done] + 1]]:
-            if waiting[a] == 0 and users[a] == 0:
-                found[count], count = a, count + 1
-            waiting[a], arcs = waiting[a] + 1, arcs + 1
-        done += 1
-        note()
-    return arcs
-
-
-def _hand_on_users(
-    batch: Ints, first: Ints, parent: Ints, users: Ints, waiting: Ints, found: Ints
-) -> int:
-    """Walk up again, each dataset after its children. List them in ``found``; return how many."""
-    done = count = 0
-    for d in batch:
-        if waiting[d] == 0:
-            found[count], count = d, count + 1
-    while done < count:
-        d, done = found[done], done + 1
-        for a in parent[first[d] : first[d + 1]]:
-            users[a], waiting[a] = users[a] | users[d], waiting[a] - 1
-            if waiting[a] == 0:
-                found[count], count = a, count + 1
-    return count
-
-
-def _charge_users(batch: Ints, found: Ints, compute: Floats, users: Ints, rerun: Floats) -> None:
-    """Add each dataset's compute to all that rerun it, a run with the same users at a time."""
-    shared = 0.0
-    for position, d in enumerate(found):
-        shared += compute[d]
-        if position + 1 == len(found) or users[found[position + 1]] != users[d]:
-            for k in range(len(batch)):
-                rerun[batch[k]] += shared * (users[d] >> k & 1)
-            shared = 0.0
-        users[d] = 0
+        rerun[d] += owed * (payers >> k & 1)
