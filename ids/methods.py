@@ -1,6 +1,5 @@
-"""``solve``, and the one table from method names to functions."""
+"""``solve``, which picks a method and checks its plan."""
 
-import pkgutil
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -8,24 +7,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from companion.arguments import blaming, check_method, check_time_limit, name_of
-from companion.arrays import read_only
-from companion.errors import InvalidPlanError
+from companion.arrays import Bools, read_only
+from companion.compiling import compiled
+from companion.errors import InvalidPlanError, LimitError
 from companion.plans import Status
+from ids.chains import backtrack, linear, pruning, shortest_path
 from ids.plan import Plan
 from ids.problem import Edges, Problem
+from ids.solvers import brute
 
-# Each is imported when it is first used. All but "auto" map a Problem to an optimal plan's
-# `stored`; those in ids.chains give it in the order of the line.
-METHODS = {
-    "auto": "ids.solvers.parts:solve",
-    "brute": "ids.solvers.brute:solve",
-    "shortest-path": "ids.chains.shortest_path:solve",
-    "quadratic": "ids.chains.pruning:quadratic",
-    "bounded": "ids.chains.pruning:bounded",
-    "sqrt": "ids.chains.pruning:sqrt",
-    "linear": "ids.chains.linear:solve",
-}
-TAKE_DAGS = ("auto", "brute")
+METHODS = ("auto", "brute", "shortest-path", *pruning.RULES, "linear")
+MOST_DATASETS = {"brute": 25, "shortest-path": 100_000, "quadratic": 200_000}
 
 
 def solve(
@@ -85,16 +77,30 @@ def solve(
             return Plan(problem, _stored(problem, made), method=name_of(method))
     if method == "auto" and problem.is_chain:
         method = "linear"
-    if method not in TAKE_DAGS and not problem.is_chain:
+    if method not in ("auto", "brute") and not problem.is_chain:
         raise ValueError(f"method {method!r} needs a chain; for a DAG use auto or brute")
+    if len(problem) > (most := MOST_DATASETS.get(method, len(problem))):
+        raise LimitError(
+            f"{method} takes at most {most:,} datasets, not {len(problem):,}: use auto"
+        )
     with blaming(method):
-        function = pkgutil.resolve_name(METHODS[method])
         if method == "auto":
-            return Plan(problem, *function(problem, time_limit, progress), method=method)
-        stored = function(problem)
-        if method not in TAKE_DAGS and problem.arcs is not None:
-            stored = stored[np.argsort(problem.order)]
+            from ids.solvers import parts  # it needs scipy, which a chain does without
+
+            return Plan(problem, *parts.solve(problem, time_limit, progress), method=method)
+        stored = brute.solve(problem) if method == "brute" else _solve_chain(problem, method)
         return Plan(problem, stored, status=Status.OPTIMAL, method=method)
+
+
+def _solve_chain(problem: Problem, method: str) -> Bools:
+    if method == "linear":  # with a queue from numpy, whose large pages fill faster than numba's
+        last_stored = compiled(linear.sweep)(problem.chain, linear.new_queue(len(problem)))
+    elif method == "shortest-path":
+        last_stored = compiled(shortest_path.shortest_path)(problem.chain)
+    else:
+        _, last_stored = compiled(pruning.grow)(problem.chain, pruning.RULES.index(method))
+    stored = backtrack.walk_back(last_stored)  # in the order of the line
+    return stored if problem.arcs is None else stored[np.argsort(problem.order)]
 
 
 def _stored(problem: Problem, made: Any) -> Any:

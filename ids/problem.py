@@ -63,7 +63,10 @@ class Problem:
     ) -> None:
         self.storage = _numbers("storage", storage)
         size = self.storage.size
-        _check_size(size, with_edges=edges is not None or tasks is not None)
+        linked = edges is not None or tasks is not None
+        kind, most = ("a dataflow with edges", MAX_WITH_EDGES) if linked else ("a chain", MAX_CHAIN)
+        if not 1 <= size <= most:
+            raise ValueError(f"{kind} needs 1 to {most:,} datasets, not {size:,}")
         self.compute = _numbers("compute", compute)
         self.usage = _numbers("usage", 1.0 if usage is None else usage)
         if self.usage.ndim == 0:
@@ -76,10 +79,10 @@ class Problem:
         self.storable: Bools = ~self._mask("tasks", tasks)
         self.pinned: Bools = self._mask("keep", keep)
         self.arcs: Ints | None = None
-        if edges is None and tasks is None:
-            self.pinned[0] = True
-        else:
+        if linked:
             self._link(nx.utils.pairwise(self.names) if edges is None else edges)
+        else:
+            self.pinned[0] = True
         self.storable.flags.writeable = self.pinned.flags.writeable = False
         self._made = True
 
@@ -197,14 +200,6 @@ class Problem:
 
 def _plain(name: Any) -> Any:
     return name.item() if isinstance(name, np.generic) else name
-
-
-def _check_size(size: int, with_edges: bool) -> None:
-    limit, kind = (
-        (MAX_WITH_EDGES, "a dataflow with edges") if with_edges else (MAX_CHAIN, "a chain")
-    )
-    if not 1 <= size <= limit:
-        raise ValueError(f"{kind} needs 1 to {limit:,} datasets, not {size:,}")
 
 
 def _numbers(what: str, values: Any) -> Floats:

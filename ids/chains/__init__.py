@@ -1,4 +1,4 @@
-"""Exact methods for a chain, as plain Python. Each returns `stored` in the order of the line."""
+"""Exact methods for a chain, as plain Python. `walk_back` turns their results into plans."""
 
 from companion.compiling import share_patches
 from ids.chains import linear, pruning, shortest_path

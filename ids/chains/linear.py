@@ -11,13 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from companion.arrays import Bools
-from companion.compiling import compiled
 from companion.steps import Step, note
-from ids.chains.backtrack import Priors, walk_back
+from ids.chains.backtrack import Priors
 from ids.chains.stretches import EMPTY, Stretch, join, single
 from ids.core.arrays import Chain
-from ids.problem import Problem
 
 DRIFT = 256  # places that the queue may move along its array before it is brought back
 
@@ -38,7 +35,7 @@ def sweep(chain: Chain, fresh: Queue | None = None) -> Priors:
     """For each level ``j``, the last stored dataset of a best plan for ``d_0 .. d_j``."""
     x, y, v, pinned = chain
     last_stored = np.zeros(len(x), np.int32)
-    queue = new_queue(len(x)) if fresh is None else fresh
+    queue = new_queue(len(x)) if fresh is None else fresh  # `solve` brings its own, for speed
     front = marked = back = 0  # the leaves up to `marked` saw the last checkpoint
     least, since = 0.0, EMPTY  # the front's cost, and the stretch since the checkpoint
     for j in range(1, len(x)):
@@ -96,7 +93,7 @@ def checkpoint(queue: Queue, front: int, back: int) -> tuple[int, int]:
         after = join(link_of(leaf), after)
     if front < DRIFT:
         return front, back
-    for k in range(front, back + 1):
+    for k in range(front, back + 1):  # slide the queue back along its array, to spare memory
         queue[k - front] = queue[k]
     return 0, back - front
 
@@ -119,12 +116,6 @@ def link_of(leaf: Any) -> Stretch:
     """The stretch from the leaf before this one in the queue up to this one."""
     lost = leaf["Y_lost"], leaf["V_lost"], leaf["W_lost"]
     return Stretch(leaf["Y"], leaf["V"], leaf["W"], lost)
-
-
-def solve(problem: Problem) -> Bools:
-    """Return an optimal plan for a chain in O(n) time."""
-    queue = new_queue(len(problem))  # numpy's large pages fill twice as fast as numba's
-    return walk_back(compiled(sweep)(problem.chain, queue))
 
 
 def queues_of(steps: list[Step]) -> list[list[int]]:

@@ -7,19 +7,18 @@ reconstruction, and ``sqrt`` is our addition. Leaf ``i`` is the one whose last s
 
 import numpy as np
 
-from companion.arrays import Bools, Floats, Ints
+from companion.arrays import Floats, Ints
 from companion.compiling import compiled
 from companion.errors import LimitError
 from companion.steps import Step, note, traced
-from ids.chains.backtrack import Priors, walk_back
+from ids.chains.backtrack import Priors
 from ids.core.arrays import Chain
 from ids.problem import Problem
 
 RULES = ("quadratic", "bounded", "sqrt")
 QUADRATIC, BOUNDED, SQRT = range(3)
 
-MAX_QUADRATIC = 200_000  # datasets
-MAX_WORK = MAX_QUADRATIC**2  # datasets times the leaves at any one level
+MAX_WORK = 4 * 10**10  # datasets times the leaves at any one level
 TOO_WIDE = f"the tree takes at most {MAX_WORK:,} datasets times leaves a level: use linear"
 
 Level = dict[int, tuple[float, float]]  # the leaves, as {last stored dataset: (C, R)}
@@ -53,31 +52,19 @@ def grow(chain: Chain, rule: int) -> tuple[Priors, Priors]:
             if C[i] < least:
                 best, least = i, C[i]
         first = oldest_kept(rule, first, best, R, x[j], v[j])
-        if (j - first + 1) * len(x) > MAX_WORK:
+        if best < first:  # only an unsound rule discards the cheapest leaf
+            best = first + int(np.argmin(C[first : j + 1]))
+        if (j - first + 1) * len(x) > MAX_WORK:  # it would take minutes
             raise LimitError(TOO_WIDE)
         oldest[j], cheapest[j] = first, best
         note(level=j, oldest=first, C=C, R=R)
     return oldest, cheapest
 
 
-def quadratic(problem: Problem) -> Bools:
-    """Return an optimal plan for a chain in O(n²) time."""
-    return walk_back(_grown(problem, "quadratic")[1])
-
-
-def bounded(problem: Problem) -> Bools:
-    """Return an optimal plan for a chain in O(rn) time."""
-    return walk_back(_grown(problem, "bounded")[1])
-
-
-def sqrt(problem: Problem) -> Bools:
-    """Return an optimal plan for a chain in O(n√r) time."""
-    return walk_back(_grown(problem, "sqrt")[1])
-
-
 def leaves_kept(problem: Problem, rule: str) -> Ints:
     """Count the leaves that survive at each level under one of ``RULES``."""
-    return np.arange(1, len(problem) + 1) - _grown(problem, rule)[0]
+    oldest, _ = compiled(grow)(problem.chain, _number(rule))
+    return np.arange(1, len(problem) + 1) - oldest
 
 
 def trace(problem: Problem, rule: str) -> list[Level]:
@@ -91,14 +78,6 @@ def levels_of(steps: list[Step]) -> list[Level]:
         {i: (float(step.C[i]), float(step.R[i])) for i in range(step.oldest, step.level + 1)}
         for step in steps
     ]
-
-
-def _grown(problem: Problem, rule: str) -> tuple[Priors, Priors]:
-    if rule == "quadratic" and len(problem) > MAX_QUADRATIC:
-        raise LimitError(
-            f"quadratic takes at most {MAX_QUADRATIC:,} datasets, not {len(problem):,}: use linear"
-        )
-    return compiled(grow)(problem.chain, _number(rule))
 
 
 def _number(rule: str) -> int:

@@ -2,15 +2,9 @@
 
 import numpy as np
 
-from companion.arrays import Bools
-from companion.compiling import compiled
-from companion.errors import LimitError
 from companion.steps import note
-from ids.chains.backtrack import Priors, walk_back
+from ids.chains.backtrack import Priors
 from ids.core.arrays import Chain
-from ids.problem import Problem
-
-MAX_DATASETS = 100_000  # the graph has an arc for every pair
 
 
 def shortest_path(chain: Chain) -> Priors:
@@ -30,13 +24,3 @@ def shortest_path(chain: Chain) -> Priors:
             R += y[k]  # the next arc also deletes d_k
             weight += v[k] * R
     return before
-
-
-def solve(problem: Problem) -> Bools:
-    """Return an optimal plan for a chain in O(n²) time and O(n) memory."""
-    if len(problem) > MAX_DATASETS:
-        raise LimitError(
-            f"shortest-path takes at most {MAX_DATASETS:,} datasets, not {len(problem):,}: "
-            "use linear"
-        )
-    return walk_back(compiled(shortest_path)(problem.chain))

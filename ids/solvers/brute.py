@@ -2,53 +2,46 @@
 
 import numpy as np
 
-from companion.arrays import Bools, Floats, Ints
-from companion.compiling import compiled
-from companion.errors import LimitError
+from companion.arrays import Bools
+from companion.compiling import kernel
 from companion.steps import note
 from ids.problem import Problem
-
-MAX_DATASETS = 25
+from ids.solvers.dataflow import Flow
 
 
 def solve(problem: Problem) -> Bools:
     """Return the cheapest of all plans."""
-    if len(problem) > MAX_DATASETS:
-        raise LimitError(f"brute takes at most {MAX_DATASETS} datasets, not {len(problem):,}")
-    order = problem.order
-    level = np.argsort(order)
-    first, parent = problem.parents
-    parents = np.array([(1 << level[parent[first[d] : first[d + 1]]]).sum() for d in order])
-    x = np.where(problem.storable, problem.storage, np.inf)[order]
-    best = compiled(cheapest_plan)(
-        x, problem.compute[order], problem.usage[order], problem.pinned[order], parents
-    )
-    return (best >> level) & 1 == 1
+    stored, free = problem.pinned.copy(), np.flatnonzero(~problem.pinned[problem.order])
+    stored[problem.order[free]] = cheapest_plan(Flow.of(problem).select(free))
+    return stored
 
 
-def cheapest_plan(x: Floats, y: Floats, v: Floats, pinned: Bools, parents: Ints) -> int:
-    """Count through all plans. A set of datasets is an integer, with bit ``j`` for ``d_j``."""
-    size = len(x)
-    cost = np.zeros(size + 1)  # cost[j]: of the datasets before d_j
-    reruns = np.zeros(size, np.int64)  # reruns[j]: the datasets that one use of d_j remakes
-    plan, best, least, changed = 0, 0, np.inf, 0
-    while changed >= 0:
-        for j in range(changed, size):  # the levels above the change are as they were
-            if pinned[j] or plan >> j & 1:
-                plan |= 1 << j
+@kernel
+def cheapest_plan(flow: Flow) -> Bools:
+    """Count through all plans, as through the numbers in binary."""
+    x, y, v, first, parent = flow
+    stored, best = np.zeros(len(x), np.bool_), np.zeros(len(x), np.bool_)
+    cost = np.zeros(len(x) + 1)  # cost[j]: of the datasets before d_j
+    reruns = np.zeros(len(x), np.int64)  # bit i of reruns[j]: whether a use of d_j remakes d_i
+    least, changed = np.inf, 0
+    while True:
+        for j in range(changed, len(x)):  # the levels above the change are as they were
+            if stored[j]:
                 reruns[j], cost[j + 1] = 0, cost[j] + x[j]
                 continue
-            needed, rerun = 1 << j, y[j]
-            for i in range(j - 1, -1, -1):
-                needed |= reruns[i] * (parents[j] >> i & 1)
+            needed, rerun = 1 << j, 0.0
+            for arc in range(first[j], first[j + 1]):
+                needed |= reruns[parent[arc]]
+            for i in range(j, -1, -1):
                 rerun += y[i] * (needed >> i & 1)
             reruns[j], cost[j + 1] = needed, cost[j] + v[j] * rerun
         note()
-        if cost[size] < least:
-            best, least = plan, cost[size]
-        changed = size - 1  # the next plan stores the last deleted dataset, and none after it
-        while changed >= 0 and plan >> changed & 1:
-            plan ^= 1 << changed
+        if cost[-1] < least:
+            best, least = stored.copy(), cost[-1]
+        changed = len(x) - 1  # the next plan stores the last deleted dataset, and none after it
+        while changed >= 0 and stored[changed]:
+            stored[changed] = False
             changed -= 1
-        plan |= 1 << max(changed, 0)
-    return best
+        if changed < 0:
+            return best
+        stored[changed] = True

@@ -11,37 +11,21 @@ from ids.solvers.work import ROUND, Work
 
 ROUNDING = 1e-13  # a smaller share of the costs involved is not a saving
 MOST_PASSES = 8
-MOST_STEPS = 1e9
 
 
-class LocalSearch:
-    """Improves plans for one part, and works out their costs."""
-
-    def __init__(self, flow: Flow, work: Work) -> None:
-        self.flow, self.children, self.work = flow, flow.children(), work
-        self.dearest_first = np.argsort(-flow.x, kind="stable")[np.isinf(flow.x).sum() :]
-
-    def improve(self, stored: Bools, *, needed: bool = False) -> float:
-        """Improve a plan in place, and return its cost.
-
-        If the work runs out before the cost is known it is infinite, unless it is ``needed``.
-        """
-        paid, done = np.zeros(len(stored)), 0
-        while done < len(stored):
-            if done and not (needed or self.work.remains()):
-                return math.inf
-            done, steps = price(self.flow, stored, paid, done)
-            self.work.spend(steps)
-        enough = self.work.steps + MOST_STEPS  # leave the rest of the work to the MILP
-        for _ in range(MOST_PASSES):
-            before, waiting = stored.copy(), self.dearest_first
-            while len(waiting) and (needed or (self.work.steps < enough and self.work.remains())):
-                tried, steps = flip(self.flow, *self.children, stored, paid, waiting)
-                self.work.spend(steps)
-                waiting, needed = waiting[tried:], False
-            if np.array_equal(stored, before):
-                break
-        return float(paid.sum())
+def improve(flow: Flow, stored: Bools, work: Work) -> float:
+    """Improve a plan in place. Return its cost, or infinity if the work ends before it is known."""
+    paid = np.zeros(len(stored))
+    if not work.finishes(len(paid), price, flow, stored, paid):
+        return math.inf
+    dearest_first = np.argsort(-flow.x, kind="stable")[np.isinf(flow.x).sum() :]
+    children = flow.children()
+    for _ in range(MOST_PASSES):
+        before = stored.copy()
+        work.finishes(len(dearest_first), flip, flow, *children, stored, paid, dearest_first)
+        if np.array_equal(stored, before) or not work.remains():
+            break
+    return float(paid.sum())
 
 
 @kernel
@@ -77,7 +61,7 @@ def cost_of(flow: Flow, stored: Bools, d: int, seen: Bools, found: Ints) -> tupl
 
 @kernel
 def price(flow: Flow, stored: Bools, paid: Floats, d: int) -> tuple[int, int]:
-    """Fill in ``paid`` from dataset ``d`` on, for one round; return the next one and the steps."""
+    """For one round, fill in what each dataset from ``d`` on has ``paid``."""
     seen, found = np.zeros(len(paid), np.bool_), np.empty(len(paid), np.int64)
     steps = 0
     while d < len(paid) and steps < ROUND:
@@ -88,12 +72,12 @@ def price(flow: Flow, stored: Bools, paid: Floats, d: int) -> tuple[int, int]:
 
 @kernel
 def flip(
-    flow: Flow, first: Ints, child: Ints, stored: Bools, paid: Floats, waiting: Ints
+    flow: Flow, first: Ints, child: Ints, stored: Bools, paid: Floats, waiting: Ints, tried: int
 ) -> tuple[int, int]:
-    """Try the other fate for each waiting dataset, for one round; count those, and the steps."""
+    """For one round, try the other fate for each waiting dataset, and keep it if that saves."""
     seen, found = np.zeros(len(paid), np.bool_), np.empty(len(paid), np.int64)
     affected, would_pay = np.empty(len(paid), np.int64), np.empty(len(paid))
-    tried = steps = 0
+    steps = 0
     while tried < len(waiting) and steps < ROUND:
         d = waiting[tried]
         count, taken = reach(first, child, stored, d, seen, affected)

@@ -17,7 +17,7 @@ from companion.arrays import Bools, Floats, Ints
 from companion.compiling import kernel
 from companion.highs import finish, set_options
 from ids.solvers.dataflow import Flow
-from ids.solvers.work import RESERVE, ROUND, Work
+from ids.solvers.work import ROUND, Work
 
 MOST_ROWS = 800_000  # HiGHS then holds under 2 GB
 SCALE = 1e6  # what HiGHS is told that the known plan costs, since its tolerances are absolute
@@ -83,7 +83,7 @@ class Relaxation:
         """Add the missing rows that these ``z[d, d]`` bring into play; say if there were any."""
         found = np.empty((100_000 + self.size, 3), np.int64)
         missing, room, done = [found[:0]], MOST_ROWS - len(self.rows), 0
-        while done < self.size and room > 0 and self.work.remains(RESERVE):
+        while done < self.size and room > 0 and self.work.remains():
             done, count, steps = rows_in_use(self.flow, deleted, done, found)
             self.work.spend(steps + 30 * count)
             known = self._row_keys.get_indexer(self._key(found[:count])) >= 0
@@ -113,7 +113,7 @@ class Relaxation:
         while True:
             # Short stints let the work be counted, and end soon after a Ctrl-C.
             stint = min(2000 + size // 50, 300 + int(2e8 / self.iteration))
-            seconds = highs.getRunTime() + self.work.seconds(RESERVE)
+            seconds = highs.getRunTime() + self.work.seconds()
             set_options(highs, {"simplex_iteration_limit": stint, "time_limit": seconds})
             finish(self.thread.submit(highs.run))
             z = self.z = np.array(highs.getSolution().col_value)
@@ -122,7 +122,7 @@ class Relaxation:
             iterations = highs.getInfo().simplex_iteration_count
             self.work.spend(3e5 + 120 * size + self.iteration * iterations)
             paused = highs.getModelStatus() in (statuses.kIterationLimit, statuses.kTimeLimit)
-            if not (paused and self.work.remains(RESERVE)):
+            if not (paused and self.work.remains()):
                 return highs.getModelStatus() == statuses.kOptimal
 
     def _bound(self, duals: Floats, least: Floats, most: Floats) -> float:

@@ -2,18 +2,22 @@
 
 import numpy as np
 
-from companion.arrays import Bools
+from companion.arrays import Bools, Ints
 from companion.compiling import kernel
+from ids.problem import Problem
 from ids.solvers.dataflow import Flow
 
 MOST_PASSES = 20  # each decision can enable others, but nearly all come in the first few passes
 
 
-def settle(flow: Flow, stored: Bools) -> None:
-    """Mark in ``stored`` what is surely stored, and give what never is an infinite ``x``."""
+def undecided(problem: Problem) -> tuple[Bools, Ints, Flow]:
+    """Return what is surely stored, and the other datasets, by position and as a flow."""
+    flow, stored = Flow.of(problem), problem.pinned[problem.order]
     for _ in range(MOST_PASSES):
         if surely_stored(flow, stored) + never_stored(flow, stored) == 0:
-            return
+            break
+    rest = np.flatnonzero(~stored)
+    return stored[np.argsort(problem.order)], problem.order[rest], flow.select(rest)
 
 
 @kernel
@@ -35,7 +39,7 @@ def surely_stored(flow: Flow, stored: Bools) -> int:
 
 @kernel
 def never_stored(flow: Flow, stored: Bools) -> int:
-    """Rule out each dataset that costs more than storing it could ever save; count them."""
+    """Give an infinite ``x`` to each dataset that costs more than it could save; count them."""
     x, y, v, first, parent = flow
     most = np.zeros(len(x))  # an upper bound on one regeneration
     all_y = 0.0

@@ -3,6 +3,8 @@ from pkgutil import resolve_name
 
 import pytest
 
+from ids.methods import MOST_DATASETS
+
 PAGE = Path(__file__).parents[2] / "book" / "formats.md"
 
 
@@ -18,10 +20,12 @@ PAGE = Path(__file__).parents[2] / "book" / "formats.md"
         ("bcwm.paper.rounding:MAX_CELLS", 10**6, "`bawm` | {} million"),
         ("bcwm.baselines.gr:MAX_CELLS", 10**6, "`gr` | {} million"),
         ("bcwm.solvers.milp:MAX_COLUMNS", 1, "`exact` | {} options"),
-        ("ids.solvers.brute:MAX_DATASETS", 1, "`brute` | {} datasets"),
-        ("ids.chains.shortest_path:MAX_DATASETS", 1, "`shortest-path` | {} datasets"),
-        ("ids.chains.pruning:MAX_QUADRATIC", 1, "`quadratic` | {} datasets"),
     ],
 )
 def test_the_reference_states_the_limit_in_force(constant, unit, row):
     assert row.format(f"{resolve_name(constant) // unit:,}") in PAGE.read_text(encoding="utf-8")
+
+
+def test_the_reference_states_the_limits_of_the_slow_storage_methods():
+    for method, most in MOST_DATASETS.items():
+        assert f"`{method}` | {most:,} datasets" in PAGE.read_text(encoding="utf-8")

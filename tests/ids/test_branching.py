@@ -12,9 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ids
-from ids.solvers import parts, relaxation, vertex_cover, windows, work
-from ids.solvers.dataflow import split
-from ids.solvers.local import LocalSearch
+from ids.solvers import parts, relaxation, settle, vertex_cover, windows, work
+from ids.solvers.local import improve
 from tests.ids.dags import SHAPES, plain_milp, plan_of, random_dag
 
 COSTS = {
@@ -47,6 +46,12 @@ def dataflows(draw, most_parents=4):
     return ids.Problem(storage * unit, compute, usage, edges=edges, keep=kind == 1, tasks=kind == 2)
 
 
+def only_forests(problem):
+    return all(
+        np.diff(part.first).max() <= 1 for _, part in parts.split(settle.undecided(problem)[2])
+    )
+
+
 def assert_optimal(problem):
     plan = ids.Plan(problem, *parts.solve(problem))
     assert plan.status == "optimal"
@@ -62,7 +67,7 @@ def test_dags_match_brute_force(problem):
 @given(dataflows(most_parents=1))
 @settings(max_examples=300)
 def test_trees_match_brute_force(problem):
-    assert not split(parts.undecided(problem)[2])[1]
+    assert only_forests(problem)
     assert_optimal(problem)
 
 
@@ -71,7 +76,7 @@ def test_trees_match_brute_force(problem):
 def test_the_milp_alone_matches_brute_force(problem, poor_start):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(parts, "FEW", 0)
-        patch.setattr(parts, "settle", lambda *_: None)
+        patch.setattr(settle, "MOST_PASSES", 0)
         if poor_start:  # far above the optimum, so that the first scale is wrong
             patch.setattr("ids.solvers.local.MOST_PASSES", 0)
         assert_optimal(problem)
@@ -120,7 +125,7 @@ def test_in_trees_match_brute_force_without_a_search(tree):
     arcs += [(size, d) for d in set(range(size)) - {head for _, head in arcs}]
     x, y, v = (np.append(values, 0) for values in (tree.storage, tree.compute, tree.usage))
     problem = ids.Problem(x, y, v, edges=arcs)
-    assert not split(parts.undecided(problem)[2])[1]
+    assert only_forests(problem)
     assert_optimal(problem)
 
 
@@ -137,18 +142,17 @@ def test_a_large_in_tree_costs_what_its_mirror_image_does():
 def test_settling_decides_both_ways_and_splits():
     twice = [(0, 1), (1, 2), (1, 3), (2, 4), (3, 4), (4, 5), (5, 6), (5, 7)]
     problem = ids.Problem([1, 3, 3, 99, 4, 1, 1.5, 1.5], [0, 1, 1, 1, 1, 1, 1, 1], edges=twice)
-    stored, datasets, flow = parts.undecided(problem)
-    trees, others = split(flow)
+    stored, datasets, flow = settle.undecided(problem)
     assert np.flatnonzero(stored).tolist() == [0, 5]
     assert datasets[flow.x == np.inf].tolist() == [3, 6, 7]
-    assert (len(trees), [datasets[own].tolist() for own, _ in others]) == (0, [[1, 2, 3, 4]])
+    assert [datasets[own].tolist() for own, _ in parts.split(flow)] == [[1, 2, 3, 4]]
 
 
 def test_local_search_ends_where_no_single_change_saves():
     problem = random_dag("deep", 50, 20, seed=1)
-    stored, datasets, flow = parts.undecided(problem)
+    stored, datasets, flow = settle.undecided(problem)
     own = flow.x < np.inf
-    cost = LocalSearch(flow, work.Work(None)).improve(own)
+    cost = improve(flow, own, work.Work())
     fixed = problem.storage[stored].sum()
     stored[datasets] = own
     assert ids.Plan(problem, stored).cost == pytest.approx(cost + fixed)
@@ -170,7 +174,7 @@ def test_counted_work_gives_one_plan_and_a_true_bound(monkeypatch, steps):
 
 @given(dataflows(), st.integers(1, 8))
 def test_windows_give_a_plan_and_a_true_bound(problem, width):
-    stored, datasets, flow = parts.undecided(problem)
+    stored, datasets, flow = settle.undecided(problem)
     fixed = problem.storage[stored].sum()
     stored[datasets], bound = windows.by_windows(flow, width, work.Work())
     optimum = ids.solve(problem, method="brute").cost
@@ -178,7 +182,7 @@ def test_windows_give_a_plan_and_a_true_bound(problem, width):
 
 
 def test_an_unfinished_window_gives_its_bound_and_not_its_cost(monkeypatch):
-    flow = parts.undecided(random_dag("dense", 40, 30, seed=0))[2]
+    flow = settle.undecided(random_dag("dense", 40, 30, seed=0))[2]
     finished = windows.by_windows(flow, 20, work.Work())[1]
     monkeypatch.setattr(relaxation, "MOST_ROWS", 0)
     assert windows.by_windows(flow, 20, work.Work())[1] < 0.9 * finished
@@ -225,6 +229,15 @@ def test_a_tree_that_runs_out_of_work_still_gets_a_plan_and_a_bound(monkeypatch)
     assert plan.bound == pytest.approx(optimum) == plan.cost
 
 
+def test_a_part_that_the_work_cannot_even_price_gets_a_plan_and_a_true_bound(monkeypatch):
+    problem = random_dag("deep", 60, 20, seed=0)
+    optimum = ids.solve(problem).cost
+    monkeypatch.setattr("ids.solvers.milp.improve", lambda *_: np.inf)
+    plan = ids.solve(problem)
+    assert plan.status == "feasible"
+    assert 0 < plan.bound < optimum <= plan.cost
+
+
 def test_a_full_model_gives_a_bound_and_does_not_grow(monkeypatch):
     problem = random_dag("dense", 60, 30, seed=0)
     optimum = ids.solve(problem).cost
@@ -235,7 +248,7 @@ def test_a_full_model_gives_a_bound_and_does_not_grow(monkeypatch):
 
 
 def test_poor_multipliers_never_give_a_false_bound():
-    triangle = parts.undecided(vertex_cover.from_graph(nx.complete_graph(3)))[2]
+    triangle = settle.undecided(vertex_cover.from_graph(nx.complete_graph(3)))[2]
     model = relaxation.Relaxation(triangle, np.ones(3, bool), 6.0, work.Work(None))
     assert model.solve({}, np.inf)[0] == pytest.approx(4.5)
     for duals in np.random.default_rng(0).uniform(0, relaxation.SCALE, (50, len(model.rows))):

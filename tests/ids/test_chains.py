@@ -122,6 +122,12 @@ def test_the_trace_holds_the_optimum_of_every_prefix(problem):
             assert all(rerun == y[i + 1 : j].sum() for i, (_, rerun) in leaves.items())
 
 
+def test_a_leaf_that_a_changed_rule_discards_has_no_child():
+    newest_only = ids.variant(pruning.grow, oldest_kept=lambda rule, oldest, *_: oldest + 1)
+    _, cheapest = newest_only(random_chain(20, 1_000).chain, pruning.BOUNDED)
+    assert cheapest.tolist() == list(range(21))
+
+
 @pytest.mark.parametrize(
     ("method", "size", "limit"),
     [
