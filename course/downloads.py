@@ -5,11 +5,11 @@ import re
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from companion.io.files import MAX_BYTES, naming, read_bytes
@@ -53,7 +53,7 @@ def key(name: str) -> str:
 def read_class(source: Path) -> tuple[list[Student], list[str]]:
     """The students in a folder or a zip, and the names of the files that belong to none."""
     students: dict[str, Student] = {}
-    listed, strays = [], []
+    roster, strays = b"", []
     for file in _unwrapped(list(_files(source)), source):
         first, _, rest = file.name.partition("/")
         if found := MOODLE.match(first) or (None if rest else CANVAS.match(first)):
@@ -64,15 +64,17 @@ def read_class(source: Path) -> tuple[list[Student], list[str]]:
         elif rest:
             student = Student(first)
         elif first.lower() == "roster.txt":
-            listed = _roster(source / first, file.content)
+            roster = file.content
             continue
         else:
             strays.append(first)
             continue
         students.setdefault(key(student.name), student).files += _unpacked(file)
     folders = (path for path in source.glob("*") if path.is_dir() and _shown(path.name))
-    listed += [folder.name for folder in folders if not any(folder.iterdir())]
-    for name in listed:
+    empty = [folder.name for folder in folders if not any(folder.iterdir())]
+    with naming(source / "roster.txt"):
+        listed = list(_roster(roster, students))
+    for name in listed + empty:
         students.setdefault(key(name), Student(name))
     return [students[name] for name in sorted(students)], strays
 
@@ -130,12 +132,14 @@ def _unpacked(file: File) -> list[File]:
     return [file]
 
 
-def _roster(path: Path, content: bytes) -> list[str]:
-    with naming(path):
-        names = {line.strip() for line in text_lines(content, None)} - {""} if content else set()
-        if unfit := [name for name in names if PurePosixPath(name).name != name or name[0] == "."]:
-            raise ValueError(f"{unfit[0]!r} cannot be the name of a folder")
-    return sorted(names)
+def _roster(content: bytes, known: Container[str]) -> Iterator[str]:
+    """The first cell of each line, or all of it if that is the name of a folder."""
+    for line in map(str.strip, text_lines(content, None) if content else ()):
+        name = line if key(line) in known else re.split(r"[,;\t]", line)[0].strip('" ')
+        if name and not name.startswith(("#", "sep=")):
+            if re.search(r"^\.|[/\\\0]", name):
+                raise ValueError(f"{name!r} cannot be the name of a folder")
+            yield name
 
 
 def _shown(name: str) -> bool:

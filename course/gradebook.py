@@ -10,71 +10,63 @@ import io
 import math
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
+from companion.io import delimited
 from companion.io.files import naming, read_bytes
-from companion.io.sheets import text_lines
 from course.downloads import Student, key
 from course.sources import Assignment
 
 NAMES = ("student", "full name", "first name", "firstname", "last name", "lastname", "surname")
 IDS = ("sis login id", "sis user id", "username", "email address", "id number", "id")
+NUMBERS = ("id", "identifier")  # the platform's own, which it also puts in the names of files
 MARKS = re.compile(r".*\((\d+|real)\)", re.IGNORECASE)  # Canvas's columns of marks, and Moodle's
 NOT_OURS_TO_CHANGE = ("ex", "n/a")  # Canvas: excused, or not assigned
 
 
 class Gradebook:
-    """An export. A student's place in it is the number of their row."""
+    """An export, as rows from its header down."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         with naming(path):
-            content = read_bytes(path)
-            self.bom = "\ufeff" if content.startswith(codecs.BOM_UTF8) else ""
-            self.separator, self.rows, self.top = _table(list(text_lines(content, None)))
-        self.header = [cell.strip().lower() for cell in self.rows[self.top]]
-        for row in filter(None, self.rows[self.top :]):
+            self.preamble, self.separator, self.rows = _table(read_bytes(path))
+        self.header = [cell.strip().lower() for cell in self.rows[0]]
+        for row in filter(None, self.rows):
             row += [""] * (len(self.header) - len(row))
-        below = [row for row in range(self.top + 1, len(self.rows)) if self.rows[row]]
-        self.maxima = next((r for r in below if self.name(r).lower() == "points possible"), None)
-        self.students = [row for row in below if self.number(row) or self.ids(row)]
-
-    def name(self, row: int) -> str:
-        return " ".join(self._cells(row, NAMES))
-
-    def number(self, row: int) -> str:
-        """The number that the platform also puts in the names of files, if this export has it."""
-        return "".join(re.findall(r"\d+", "".join(self._cells(row, ("id", "identifier"))))[:1])
-
-    def ids(self, row: int) -> list[str]:
-        """What an instructor may have told this student to type as their id."""
-        cells = [key(cell) for cell in self._cells(row, IDS)]
-        return [cell.partition("@")[0] for cell in cells] + cells
+        listed = [self._student(row) for row in range(1, len(self.rows)) if self.rows[row]]
+        self.students = [student for student in listed if student.number or student.ids]
+        self.maxima = next(
+            (s.row for s in listed if _words(s.name) == ["points", "possible"]), None
+        )
+        if "student" in self.header and not self.maxima:
+            raise ValueError(f"{path}: it lacks Canvas's row 'Points Possible', which scales marks")
 
     def enrol(self, students: list[Student]) -> None:
         """Give each student their row and its ids. Those who are only here join ``students``."""
         rows = [self.find(student) for student in students]
         if students and not any(rows):
             raise ValueError(f"{self.path}: none of its students is among the submissions")
-        for student, row in zip(students, rows, strict=True):
-            if row and rows.count(row) == 1:
-                student.row, student.ids = row, self.ids(row)
-        for row in (row for row in self.students if rows.count(row) != 1):
-            name = f"{self.name(row)}_{self.number(row) or self.ids(row)[0]}"
-            folder = re.sub(r"[/\\]", " ", name).lstrip(".")
-            students.append(Student(folder, row=row, ids=self.ids(row)))
+        for listed in self.students:
+            if rows.count(listed.row) == 1:
+                student = students[rows.index(listed.row)]
+                student.row, student.ids = listed.row, listed.ids
+            else:
+                name = re.sub(r"[/\\]", " ", f"{listed.name}_{listed.number or listed.ids[0]}")
+                students.append(replace(listed, name=name.lstrip(".")))
 
     def find(self, student: Student) -> int | None:
         """The one row that can be this student's."""
         if not student.number:
-            rows = [row for row in self.students if key(student.name) in self.ids(row)]
-        elif {"id", "identifier"} & set(self.header):
-            rows = [row for row in self.students if self.number(row) == student.number]
+            rows = [s.row for s in self.students if key(student.name) in s.ids]
+        elif set(NUMBERS) & set(self.header):
+            rows = [s.row for s in self.students if s.number == student.number]
         else:
             name = _words(student.name.rpartition("_")[0])
-            rows = [row for row in self.students if _words(self.name(row)) == name]
+            rows = [s.row for s in self.students if _words(s.name) == name]
         return rows[0] if len(rows) == 1 else None
 
     def columns(self, graded: Collection[Assignment], title: str | None) -> dict[Assignment, int]:
@@ -96,7 +88,7 @@ class Gradebook:
             pattern = re.compile(rf"(?<!\w){re.escape(words.lower())}(?!\w)")
             if len(found := [c for c in columns if pattern.search(self.header[c])]) == 1:
                 return found[0]
-        choices = ", ".join(repr(self.rows[self.top][column]) for column in columns) or "none"
+        choices = ", ".join(repr(self.rows[0][column]) for column in columns) or "none"
         cause = f"say with --column which is for {assignment.name}; its columns of marks: {choices}"
         raise ValueError(f"{self.path}: {cause}")
 
@@ -119,24 +111,33 @@ class Gradebook:
     def text(self) -> str:
         text = io.StringIO()
         csv.writer(text, delimiter=self.separator, lineterminator="\n").writerows(self.rows)
-        return self.bom + text.getvalue()
+        return self.preamble + text.getvalue()
+
+    def _student(self, row: int) -> Student:
+        """The ids are all that an instructor may have told this student to type."""
+        number = re.search(r"\d+", "".join(self._cells(row, NUMBERS)))
+        ids = [key(cell) for cell in self._cells(row, IDS)]
+        ids = [cell.partition("@")[0] for cell in ids] + ids
+        name = " ".join(self._cells(row, NAMES))
+        return Student(name, number[0] if number else None, row=row, ids=ids)
 
     def _cells(self, row: int, names: Sequence[str]) -> list[str]:
         cells = (self.rows[row][self.header.index(n)].strip() for n in names if n in self.header)
         return list(filter(None, cells))
 
 
-def _table(lines: list[str]) -> tuple[str, list[list[str]], int]:
-    """The separator, the rows and the place of the header."""
-    for separator in ",;\t":
-        try:
-            rows = list(csv.reader(lines, delimiter=separator))
-        except csv.Error as error:
-            raise ValueError(f"this is not a CSV file: {error}") from None
-        for top, row in enumerate(rows[:20]):
-            names = {cell.strip().lower() for cell in row}
-            if names & {*NAMES, "identifier"} and names & {*IDS, "identifier"}:
-                return separator, rows, top
+def _table(content: bytes) -> tuple[str, str, list[list[str]]]:
+    """What comes before the header, the separator, and the rows."""
+    text = delimited.decoded(content, None)
+    bom, lines = "\ufeff" if content.startswith(codecs.BOM_UTF8) else "", list(text.lines())
+    for line, cells, separator in delimited.first_rows(text):
+        names = delimited.names(cells)
+        if names & {*NAMES, "identifier"} and names & {*IDS, "identifier"}:
+            try:
+                rows = list(csv.reader(lines[line - 1 :], delimiter=separator))
+            except csv.Error as error:
+                raise ValueError(f"this is not a CSV file: {error}") from None
+            return bom + "".join(lines[: line - 1]), separator, rows
     raise ValueError("this is no export of Canvas or Moodle: it must be CSV, with English headings")
 
 

@@ -109,6 +109,25 @@ def test_a_gradebook_keeps_its_separator_its_decimal_mark_and_its_excuses(tmp_pa
     text = 'Student;ID;Section;Week 9 (5)\n    Points Possible;;;20,00\nA;1;x;\nB;2;"x\r\ny";EX\n'
     (tmp_path / "export.csv").write_bytes(text.encode())
     book = Gradebook(tmp_path / "export.csv")
-    for row in book.students:
-        book.enter(row, book.column(mock.ASSIGNMENT, "week 9"), 87.5, 100)
+    for student in book.students:
+        book.enter(student.row, book.column(mock.ASSIGNMENT, "week 9"), 87.5, 100)
     assert book.text() == text.replace("1;x;", "1;x;17,50")
+
+
+def test_marks_for_canvas_are_scaled_by_its_row_of_points_or_refused(tmp_path):
+    rows = [["Spring term"], ["Student", "ID", "Referee (5)"], ["Points\xa0possible", "", "20"]]
+    book = Gradebook(write_rows(tmp_path / "export.csv", [*rows, ["A", "1", ""]]))
+    book.enter(book.students[0].row, 2, 50, 100)
+    assert book.text().startswith("\ufeffSpring term") and book.text().endswith("A,1,10.00\n")
+    with pytest.raises(ValueError, match="lacks Canvas's row 'Points Possible'"):
+        Gradebook(write_rows(tmp_path / "export.csv", [*rows[:2], ["A", "1", ""]]))
+
+
+@pytest.mark.parametrize(
+    "roster",
+    ['"Ada"\n"007"\n', "sep=;\nada;\n007;\n;\n", "# Spring\nada,Ada Doe\n007\tAl Li\nLi, Bo\n"],
+)
+def test_a_roster_from_a_spreadsheet_lists_the_same_students(tmp_path, roster):
+    mock.in_folders(tmp_path, {"ada": {"a.ipynb": b"{}"}, "Li, Bo": {"a.ipynb": b"{}"}})
+    (tmp_path / "roster.txt").write_text(roster)
+    assert [student.name for student in read_class(tmp_path)[0]] == ["007", "ada", "Li, Bo"]
