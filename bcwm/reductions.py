@@ -84,8 +84,8 @@ def knapsack(classes: Sequence[Sequence[Item]], capacity: float, goal: float) ->
         (o1, q1), (o2, q2) = heavy, light
         dq, do = q1 - q2, o1 - o2
         workloads[k] = [2 * dq + do, 2 * (dq + do)]  # one task: heavy; two tasks: light
-        times.append(dq + do - q2)
-        expenses.append(2 * dq + do + o1)
+        times.append(dq + do - q2)  # the constant a
+        expenses.append(2 * dq + do + o1)  # the constant b
         pairs.append((heavy, light))
     problem = _workflow(workloads, pairwise(workloads))
     budget, deadline = math.fsum(expenses), math.fsum(times)
@@ -102,7 +102,7 @@ def vertex_cover(graph: nx.Graph, size: int) -> Reduction:
         arcs += [(("vertex", u), x), (x, y), (("vertex", v), z), (z, y)]
     least_expense = sum(loads[0] for loads in workloads.values())
 
-    def cover(plan: Plan) -> set[Hashable]:
+    def cover(plan: Plan) -> set[Hashable]:  # the split vertices, and one end of each bare edge
         tasks = plan.schedule["tasks"].to_dict()
         split = {v for v in graph if tasks["vertex", v] == 2}
         return split | {u for u, v in edges if u not in split and v not in split}

@@ -85,7 +85,7 @@ def longest_bypass(
     rank = np.zeros(jobs + 1, np.int64)  # how many critical jobs come before each job
     for job in range(jobs):
         rank[job + 1] = rank[job] + subgraph[job]
-    longest = np.zeros(rank[jobs])
+    longest = np.zeros(rank[jobs])  # for each critical job, by its rank
     starts_after = ends_before = 0.0
     for job in range(jobs):
         finish = head[job] + duration[job]

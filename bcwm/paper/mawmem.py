@@ -3,8 +3,8 @@
 import numpy as np
 
 from bcwm.core.arrays import Dag, Tables
-from bcwm.paper.pm import UNMAPPED, Mapping, nothing_mapped, pm
-from companion.arrays import Ints
+from bcwm.paper.pm import UNMAPPED, Mapping, closing, nothing_mapped, pm
+from companion.arrays import Bools, Floats, Ints
 from companion.errors import LimitError
 from companion.steps import note
 
@@ -26,33 +26,37 @@ def mawmem(dag: Dag, tables: Tables, deadline: float) -> Ints:
     raise LimitError("Alg. 6 keeps cancelling its own work on this workflow: use method auto")
 
 
+def longest_paths(dag: Dag, tables: Tables, choice: Ints) -> tuple[Floats, Ints, Bools]:
+    """The length of the longest unmapped path to each job, and the job before it on that path.
+
+    Also which jobs are ready: unmapped, with every successor mapped.
+    """
+    jobs = len(choice)
+    length, previous, ready = np.empty(jobs), np.empty(jobs, np.int64), np.zeros(jobs, np.bool_)
+    for job in range(jobs):
+        length[job], previous[job] = -1.0, -1  # so that no path leads through a mapped job
+        if choice[job] == UNMAPPED:
+            ready[job], longest = True, -1.0
+            for arc in range(dag.pred_first[job], dag.pred_first[job + 1]):
+                before = dag.pred[arc]
+                ready[before] = False  # it has an unmapped successor
+                if length[before] > longest:
+                    longest, previous[job] = length[before], before
+            length[job] = max(longest, 0.0) + tables.time[tables.first[job]]
+    return length, previous, ready
+
+
 def next_path(dag: Dag, tables: Tables, deadline: float, mapping: Mapping) -> tuple[Ints, float]:
     """The longest unmapped path to the ready job with the earliest LFT, and that LFT."""
-    pred_first, pred, succ_first, succ = dag
-    choice, start, _ = mapping
-    jobs = len(choice)
-    length, previous = np.empty(jobs), np.empty(jobs, np.int64)
+    length, previous, ready = longest_paths(dag, tables, mapping.choice)
     end, earliest = -1, np.inf
-    for job in range(jobs):
-        length[job] = -1.0  # so that no path leads through a mapped job
-        if choice[job] != UNMAPPED:
-            continue
-        before, previous[job] = -1.0, -1
-        for arc in range(pred_first[job], pred_first[job + 1]):  # the longest path to the job
-            if length[pred[arc]] > before:
-                before, previous[job] = length[pred[arc]], pred[arc]
-        length[job] = max(before, 0.0) + tables.time[tables.first[job]]
-
-        lft = float(deadline) if succ_first[job] == succ_first[job + 1] else np.inf
-        for arc in range(succ_first[job], succ_first[job + 1]):  # the job's LFT
-            if choice[succ[arc]] == UNMAPPED:
-                break
-            lft = min(lft, start[succ[arc]])
-        else:  # the job is ready: is it the most urgent so far?
+    for job in range(len(ready)):
+        if ready[job]:
+            lft = closing(dag, job, deadline, mapping)
             if end < 0 or lft < earliest or (lft == earliest and length[job] > length[end]):
                 end, earliest = job, lft
 
-    path, first = np.empty(jobs, np.int64), jobs
+    path, first = np.empty(len(ready), np.int64), len(ready)
     while end >= 0:  # walk back from the end
         first -= 1
         path[first], end = end, previous[end]

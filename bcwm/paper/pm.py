@@ -24,20 +24,24 @@ def nothing_mapped(jobs: int) -> Mapping:
     return Mapping(np.full(jobs, UNMAPPED), np.zeros(jobs), np.zeros(jobs))
 
 
+def closing(dag: Dag, job: int, deadline: float, mapping: Mapping) -> float:
+    """When the first of a job's mapped successors starts; the deadline, if it has no successor."""
+    arcs = range(dag.succ_first[job], dag.succ_first[job + 1])
+    closes = np.inf if len(arcs) else float(deadline)
+    for arc in arcs:
+        if mapping.choice[dag.succ[arc]] != UNMAPPED:
+            closes = min(closes, mapping.start[dag.succ[arc]])
+    return closes
+
+
 def windows(dag: Dag, path: Ints, deadline: float, mapping: Mapping) -> tuple[Floats, Floats]:
     """The earliest start and latest finish that each job's mapped neighbours allow."""
-    choice, start, finish = mapping
     opens, closes = np.zeros(len(path)), np.empty(len(path))
     for k, job in enumerate(path):
         for arc in range(dag.pred_first[job], dag.pred_first[job + 1]):
-            if choice[dag.pred[arc]] != UNMAPPED:
-                opens[k] = max(opens[k], finish[dag.pred[arc]])
-
-        arcs_out = range(dag.succ_first[job], dag.succ_first[job + 1])
-        closes[k] = np.inf if len(arcs_out) else deadline
-        for arc in arcs_out:
-            if choice[dag.succ[arc]] != UNMAPPED:
-                closes[k] = min(closes[k], start[dag.succ[arc]])
+            if mapping.choice[dag.pred[arc]] != UNMAPPED:
+                opens[k] = max(opens[k], mapping.finish[dag.pred[arc]])
+        closes[k] = closing(dag, job, deadline, mapping)
     return opens, closes
 
 

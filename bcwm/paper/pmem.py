@@ -13,7 +13,7 @@ def pmem(tables: Tables, path: Ints, deadline: float, epsilon: float, trace: Non
     """Options for the jobs of ``path``, whose fastest ones must meet the deadline.
 
     They cost no more than any that meet it, and take at most ``(1 + epsilon) * deadline``.
-    ``trace`` is not used.
+    ``trace`` is ignored: ``traced`` collects the steps.
     """
     unit = max(epsilon * deadline / len(path), np.finfo(np.float64).tiny)  # never 0
     allowed = int(len(path) / epsilon + 1e-9)  # the deadline in units

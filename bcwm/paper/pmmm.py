@@ -21,7 +21,8 @@ def pmmm(tables: Tables, budget: float, epsilon: float | None = None) -> Ints:
         return fastest(tables)
     unit = (EPSILON_1 if epsilon is None else epsilon) * lower / len(path)
     least = fill_table(tables, path, unit, 0, int(upper / unit) + 1)  # lines 1 and 2
-    affordable = least[-1] <= max(budget, least[-1, -1])  # the last cell is, up to rounding
+    # The last cell holds an affordable plan, even if a rounding error in its sum says otherwise.
+    affordable = least[-1] <= max(budget, least[-1, -1])
     return read_plan(tables, path, unit, least, int(affordable.argmax()))
 
 
@@ -33,12 +34,11 @@ def bracket(tables: Tables, budget: float) -> tuple[float, float]:
     """
     best = relax(tables, budget)
     lower = best.bound
-    if tables.time.max() > lower:
+    if tables.time.max() > lower:  # otherwise the largest cap, which removes nothing, is the best
         caps = np.unique(tables.time).tolist()
         crossing = bisect_left(caps, True, key=lambda cap: relax(tables, budget, cap).bound <= cap)
-        relaxed = {
-            cap: relax(tables, budget, cap) for cap in caps[max(crossing - 1, 0) : crossing + 1]
-        }
-        lower, cap = min((max(cap, relaxation.bound), cap) for cap, relaxation in relaxed.items())
+        either_side = caps[max(crossing - 1, 0) : crossing + 1]
+        relaxed = {cap: relax(tables, budget, cap) for cap in either_side}
+        lower, cap = min((max(cap, relaxed[cap].bound), cap) for cap in either_side)
         best = relaxed[cap]
     return lower, float(tables.time[best.choice].sum())

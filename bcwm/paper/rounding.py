@@ -31,7 +31,7 @@ def fill_table(tables: Tables, path: Ints, unit: float, fewest: int, most: int) 
         row[:end] = np.inf
         least_time = tables.time[tables.first[job]]
         base = units(least_time, unit)
-        slowest = cheapest_within(tables, job, least_time + (end + 1) * unit)
+        slowest = cheapest_within(tables, job, least_time + (end + 1) * unit)  # that can fit
         for option in range(slowest, tables.first[job] - 1, -1):
             extra = units(tables.time[option], unit) - base
             offer(row, above, extra, tables.expense[option], max(low[k + 1], extra), end)
@@ -75,11 +75,12 @@ def read_plan(tables: Tables, path: Ints, unit: float, least: Floats, x: int) ->
     first, time, expense = tables
     options = np.empty(len(path), np.int64)
     for k in range(len(path) - 1, -1, -1):
-        option, extra = first[path[k]], 0
-        base = units(time[option], unit)
-        while least[k, x - extra] + expense[option] != least[k + 1, x]:
-            option += 1
-            extra = units(time[option], unit) - base
-        options[k] = option
-        x -= extra
+        base = units(time[first[path[k]]], unit)
+        for option in range(first[path[k]], first[path[k] + 1]):
+            back = x - (units(time[option], unit) - base)
+            if back >= 0 and least[k, back] + expense[option] == least[k + 1, x]:
+                break
+        else:
+            raise ValueError("no plan lies behind a cell: it must be a cell above plus a price")
+        options[k], x = option, back
     return options

@@ -10,7 +10,7 @@ import bcwm
 from bcwm.core.knapsack import relax
 from bcwm.paper.pmem import pmem
 from bcwm.paper.pmmm import bracket, pmmm
-from bcwm.paper.rounding import fill_table
+from bcwm.paper.rounding import fill_table, offer
 from companion.compiling import compiled
 from tests.bcwm.oracles import least_expense, least_makespan, options, outcomes, problems, uneven
 
@@ -81,6 +81,16 @@ def test_algorithm_2_refuses_a_deadline_that_nothing_comes_near():
     tables = bcwm.Problem.from_tables({"a": [(10, 1)]}).tables
     with pytest.raises(ValueError, match="even the fastest"):
         compiled(pmem)(tables, np.arange(1), 5.0, 0.01)
+
+
+@pytest.mark.parametrize("surcharge", [0.5, 1, np.inf])
+def test_a_table_that_breaks_the_recurrence_is_refused_in_words(surcharge):
+    def dearer(row, above, r, price, start, end):
+        offer(row, above, r, price + surcharge, start, end)
+
+    tables = bcwm.Problem.from_tables(dict.fromkeys("ab", ((1, 9), (2, 5))), ["ab"]).tables
+    with pytest.raises(ValueError, match="no plan lies behind a cell"):
+        bcwm.variant(pmem, offer=dearer)(tables, np.arange(2), 3.0, 0.5)
 
 
 def test_a_pipeline_too_long_for_the_table_is_refused():
