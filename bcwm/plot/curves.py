@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogFormatter
 
 from bcwm.job import Jobs, all_options
 from bcwm.plot.units import Units, axis_label, time_scale, units_of
@@ -42,7 +41,7 @@ def curve(
     ]:
         if 0 < 30 * low < high:
             set_scale("log")
-            axis.set_minor_formatter(LogFormatter(labelOnlyBase=True))
+            axis.set_minor_formatter("")
     _plain_ticks(axes)
     axes.set(xlabel=axis_label("time", time_unit), ylabel=axis_label("expense", money))
     axes.set_title(f"job {short(job, 60)}", parse_math=False)

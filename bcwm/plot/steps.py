@@ -17,24 +17,19 @@ from companion.viz.picture import Picture
 
 Frame = tuple[Picture, str]
 
-NEW, OLD, PROPOSED, FAULT = style.BLUE, style.SKY, style.ORANGE, style.RED
-KEY = {
-    "window": style.PALE,
-    "just mapped": NEW,
-    "mapped": OLD,
-    "proposed": PROPOSED,
-    "clash, late or cancelled": FAULT,
-}
+AXIS = "time (h); dashed: deadline"
+FAULT = style.RED  # a clash, or a job that is late or cancelled
+COLOURS = {"just mapped": style.BLUE, "mapped": style.SKY, "proposed": style.ORANGE}
 
 
-def options_picture(problem: Problem, **looks: Any) -> Picture:
-    """The workflow, with each job's options in its box. ``looks`` are those of ``Graph``."""
+def options_picture(problem: Problem) -> Picture:
+    """The workflow, with each job's options in its box."""
     first, time, expense = problem.tables
     lines = [f"{written(t, 4)} h, ${written(e, 4)}" for t, e in zip(time, expense, strict=True)]
     labels = [
         "\n".join([str(job), *lines[first[k] : first[k + 1]]]) for k, job in enumerate(problem.jobs)
     ]
-    return graph_picture(labels, problem.arcs, **looks)
+    return graph_picture(labels, problem.arcs)
 
 
 def mapping_frames(problem: Problem, deadline: float, steps: Sequence[Any]) -> list[Frame]:
@@ -96,15 +91,15 @@ class _Schedule:
         picture, k = self.chart(self.path), self.path.tolist().index(step.job)
         ends = self.opens[0] + np.cumsum(self.time[step.options])
         for job, begin, end in zip(self.path, ends - self.time[step.options], ends, strict=True):
-            self.bar(picture, job, begin, end, PROPOSED)
+            self.bar(picture, job, begin, end, "proposed")
         if ends[k] > self.closes[k]:
-            self.bar(picture, step.job, self.closes[k], ends[k], FAULT)
+            self.bar(picture, step.job, self.closes[k], ends[k], "clash")
             fault = f"after its window closes at {written(self.closes[k])}"
         else:
-            self.bar(picture, self.path[k + 1], ends[k], self.opens[k + 1], FAULT)
+            after, opens = self.path[k + 1], self.opens[k + 1]
+            self.bar(picture, after, ends[k], min(ends[k + 1], opens), "clash")
             fault = (
-                f"but {self.names[self.path[k + 1]]} cannot follow until its window opens at "
-                f"{written(self.opens[k + 1])}"
+                f"but {self.names[after]} cannot follow until its window opens at {written(opens)}"
             )
         self.path, name = self.path[: k + 1], self.names[step.job]
         self.mark_lft(picture, step.job, step.lft)
@@ -123,7 +118,7 @@ class _Schedule:
         else:
             caption = f"We map {self.named(done)} at the least expense for an LFT of {lft}."
         if end > closes:
-            self.bar(picture, step.job, max(closes, self.start[step.job]), end, FAULT)
+            self.bar(picture, step.job, max(closes, self.start[step.job]), end, "late")
             caption += f" Job {self.names[step.job]} is late: it ends at {written(end)}."
         self.mark_lft(picture, self.path[-1], step.lft)
         self.last = step.job
@@ -135,7 +130,8 @@ class _Schedule:
         picture = self.chart((), [self.last])
         for job, begin, finish in places:
             picture.box(begin, job - 0.25, finish, job + 0.25, FAULT, text="×")
-        picture.line(end, picture.y, FAULT)
+        picture.line(end, picture.y, style.BLUE)
+        picture.key["cancelled"] = FAULT
         return picture, (
             f"Job {self.names[self.last]} ends at {written(end)}, so its descendants that start "
             f"earlier are cancelled: {self.named(step.job for step in steps)}."
@@ -145,6 +141,7 @@ class _Schedule:
         jobs = len(self.names)
         picture = Picture((0, self.right), (jobs - 0.4, -0.6), 6 + 26 * jobs)
         for k, job in enumerate(with_windows):
+            picture.key["window"] = style.PALE
             opens, closes = self.opens[k], self.closes[k]
             if opens < closes:
                 picture.box(opens, job - 0.42, min(closes, self.right), job + 0.42, style.PALE)
@@ -153,19 +150,21 @@ class _Schedule:
                     heights = job + np.array([-0.42, -0.42, 0.42, 0.42])
                     picture.line([at + lip, at, at, at + lip], heights)
         for job in np.flatnonzero(self.choice != UNMAPPED).tolist():
-            self.bar(picture, job, self.start[job], self.finish(job), NEW if job in new else OLD)
+            meaning = "just mapped" if job in new else "mapped"
+            self.bar(picture, job, self.start[job], self.finish(job), meaning)
         picture.line(self.deadline, picture.y, dashed=True, width=1)
-        picture.x_axis("time (h); dashed: deadline, dot: LFT")
+        picture.x_axis(AXIS)
         picture.y_axis("", dict(enumerate(self.names)))
-        picture.legend(KEY)
         return picture
 
-    def bar(self, picture: Picture, job: Any, begin: float, end: float, colour: str) -> None:
+    def bar(self, picture: Picture, job: Any, begin: float, end: float, meaning: str) -> None:
+        colour = picture.key[meaning] = COLOURS.get(meaning, FAULT)
         begin, end = min(begin, self.right), min(end, self.right)
         picture.box(begin, job - 0.25, end, job + 0.25, colour, solid=True)
 
     def mark_lft(self, picture: Picture, job: int, lft: float) -> None:
         picture.dot(min(lft, self.right), job, radius=3.5)
+        picture.x_axis(f"{AXIS}, dot: LFT")
 
     def finish(self, job: Any) -> float:
         return float(self.start[job] + self.time[self.choice[job]])

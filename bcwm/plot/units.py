@@ -1,7 +1,6 @@
 """The units in which times and expenses are shown."""
 
 from bcwm.problem import Problem
-from companion.io.numerals import written
 
 Units = tuple[str, str]  # of time and of expense; empty where unknown
 
@@ -25,9 +24,3 @@ def time_scale(longest: float, unit: str) -> tuple[float, str]:
 def axis_label(quantity: str, unit: str) -> str:
     """A quantity with its unit in brackets, if it has one."""
     return f"{quantity} ({unit})" if unit else quantity
-
-
-def amount(value: float, unit: str) -> str:
-    """A rounded number with its unit."""
-    number = written(value, 3)
-    return f"${number}" if unit == "$" else f"{number} {unit}".strip()

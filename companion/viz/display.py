@@ -43,19 +43,17 @@ def show(figure: Any, caption: str, *, alt: str, anchor: str | None = None) -> N
     The caption says what to see, ``alt`` says what is drawn, and links lead to the ``anchor``.
     """
     if on_paper():
-        _show_still(figure, caption, anchor)
-    else:
-        markup = _frame(figure, escape(caption), alt, "max-width:46em")
-        publish({"text/html": _anchored(markup, anchor), "text/plain": caption})
+        drawn = figure.figure() if isinstance(figure, Picture) else figure
+        publish({"application/pdf": render(drawn, "pdf")})
+        markdown(f"({anchor})=\n" * bool(anchor) + _literal(caption))
+        return
+    markup = _frame(figure, escape(caption), alt, "max-width:46em")
+    if anchor:
+        markup = f'<div data-anchor="{escape(anchor)}">{markup}</div>'
+    publish({"text/html": markup, "text/plain": caption})
 
 
-def slider(
-    frames: Iterable[tuple[Any, str]],
-    *,
-    alt: str,
-    stills: Sequence[int] = (0, -1),
-    anchor: str | None = None,
-) -> None:
+def slider(frames: Iterable[tuple[Any, str]], *, alt: str, stills: Sequence[int] = (0, -1)) -> None:
     """Show ``(figure, caption)`` frames one at a time. The PDF prints those in ``stills``."""
     steps = list(frames)
     if not steps:
@@ -64,8 +62,7 @@ def slider(
     if on_paper():
         for index in sorted({still % len(steps) for still in stills}):
             figure, caption = steps[index]
-            _show_still(figure, f"{counts[index]} {caption}", anchor)
-            anchor = None
+            show(figure, f"{counts[index]} {caption}", alt=alt)
         return
     strip = "".join(
         _frame(figure, f"<b>{count}</b> {escape(caption)}", f"{alt} {count}", _IN_STRIP)
@@ -80,7 +77,7 @@ def slider(
         '<div class="frames" style="overflow-x:auto;white-space:nowrap;'
         f'scroll-snap-type:x mandatory" onscroll="{_FOLLOW}">{strip}</div></div>'
     )
-    publish({"text/html": _anchored(markup, anchor), "text/plain": "\n".join(c for _, c in steps)})
+    publish({"text/html": markup, "text/plain": "\n".join(caption for _, caption in steps)})
 
 
 def markdown(text: str) -> None:
@@ -88,30 +85,18 @@ def markdown(text: str) -> None:
     publish({"text/markdown": text, "text/plain": text})
 
 
-def table(
-    frame: Any,
-    caption: str = "",
-    *,
-    index: bool = False,
-    digits: int = 2,
-    anchor: str | None = None,
-) -> None:
+def table(frame: Any, caption: str = "", *, index: bool = False, digits: int = 2) -> None:
     """Show every row of a DataFrame, or of a dict of columns. Floats are rounded."""
-    columns = [
-        (name, list(cells)) for name, cells in (frame.reset_index() if index else frame).items()
-    ]
-    right = [all(isinstance(c, Real) and not isinstance(c, bool) for c in cs) for _, cs in columns]
-    rows = [
-        [f"{c:,.{digits}f}" if isinstance(c, float) else str(c) for c in row]
-        for row in zip(*([name, *cells] for name, cells in columns), strict=True)
-    ]
+    columns = [[name, *cells] for name, cells in (frame.reset_index() if index else frame).items()]
+    right = [all(_is_number(cell) or cell == "" for cell in cells) for _, *cells in columns]
+    rows = [[_cell(value, digits) for value in row] for row in zip(*columns, strict=True)]
     head, *body = ("| " + " | ".join(map(_literal, row)) + " |" for row in rows)
     rule = "|" + "|".join("--:" if flush else ":--" for flush in right) + "|"
     text = "\n".join([head, rule, *body])
     if on_paper():
-        markdown(_printed_caption(caption, anchor) + text)
+        markdown(f":::{{table}} {_literal(caption)}\n{text}\n:::")
     else:
-        markup = _anchored(_table_markup(rows, right, caption), anchor)
+        markup = _table_markup(rows, right, caption)
         publish({"text/html": markup, "text/plain": f"{caption}\n{text}".lstrip()})
 
 
@@ -134,18 +119,13 @@ def _literal(text: str) -> str:
     return re.sub(r"([\\`*_$|<>\[\]])", r"\\\1", text)
 
 
-def _printed_caption(caption: str, anchor: str | None) -> str:
-    return f"({anchor})=\n" * bool(anchor) + f"*{_literal(caption)}*\n\n" * bool(caption)
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
 
 
-def _show_still(figure: Any, caption: str, anchor: str | None) -> None:
-    drawn = figure.figure() if isinstance(figure, Picture) else figure
-    publish({"image/png": render(drawn, "png")})
-    markdown(_printed_caption(caption, anchor))
-
-
-def _anchored(markup: str, anchor: str | None) -> str:
-    return f'<div data-anchor="{escape(anchor)}">{markup}</div>' if anchor else markup
+def _cell(value: Any, digits: int) -> str:
+    spec = f"z,.{digits}f" if isinstance(value, float) else ""
+    return str(say(value, spec) if _is_number(value) else value)
 
 
 def _frame(figure: Any, caption: str, alt: str, css: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from companion.viz import display
 from companion.viz.picture import Picture
-from companion.viz.svg import locate
+from companion.viz.svg import Sheet
 
 State = tuple[int, ...]
 
@@ -44,9 +44,10 @@ def offer_game(
         picture, caption = scene(state)
         parts = [caption, *re.split(r"(?=<[a-z])", picture.svg(invitation))]
         states.append([pieces.setdefault(part, len(pieces)) for part in parts])
+    locate = Sheet(picture).locate
     game = {
         "invitation": invitation,
-        "switches": [[name, settings, locate(picture, box)] for name, settings, box in switches],
+        "switches": [[name, settings, locate(box)] for name, settings, box in switches],
         "answers": {name: [*map(int, state)] for name, state in answers.items()},
         "pieces": list(pieces),
         "states": states,

@@ -2,20 +2,25 @@
 
 import textwrap
 from collections.abc import Collection, Mapping, Sequence
-from itertools import pairwise
-from typing import Any, NamedTuple
+from itertools import pairwise, product
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from companion.arrays import Floats, Ints
 from companion.graphs import topological
+from companion.viz import style
 from companion.viz.picture import WIDTH, Picture
 from companion.viz.shapes import FONT, LINE_HEIGHT, short, text_width
 from companion.viz.style import GREY, INK
 
-RIGHT, DOWN = 0, 1  # the ways that the arcs may run
+BOTH = RIGHT, DOWN = 0, 1  # the ways that the arcs may run
 MARGIN = 6  # around the boxes, for the ring of a marked one
+MOST_BOXES = 60
+PAGE = 72 * np.array([style.WIDTH - 0.1, 8.5])  # the largest figure, in points
+# What a figure tries, best first: the font's size, the letters a line, and the ways to run.
+LETTERINGS = [(10, 30, [RIGHT]), (9, 30, BOTH), (8, 14, BOTH), (7, 12, BOTH)]
 
 
 class Graph:
@@ -51,37 +56,65 @@ class Graph:
     def picture(self) -> Picture:
         """The first layout that fits a phone, or failing that the narrowest."""
         tried = []
-        for letters, flow in [(30, RIGHT), (30, DOWN), (14, RIGHT), (14, DOWN)]:
-            tried.append(self.laid_out(letters, flow, WIDTH))
+        for letters, flow in product([30, 14], BOTH):
+            tried.append(self._laid_out(letters, flow, WIDTH))
             if tried[-1].width <= WIDTH:
                 break
         return min(tried, key=lambda picture: picture.width)
 
     def figure(self, axes: Any = None) -> Any:
-        """A matplotlib figure, in which a graph too large for boxes is dots and lines."""
-        from companion.viz.drawing import as_figure
+        """A matplotlib figure: up to 60 nodes get boxes if their labels fit, and others dots."""
+        from companion.viz.dots import as_dots
 
-        return as_figure(self, axes)
+        room = PAGE if axes is None else 72 * axes.bbox.size / axes.figure.dpi
+        for font_size, letters, flows in LETTERINGS if len(self.labels) <= MOST_BOXES else []:
+            width, height = room * FONT / font_size
+            for flow in flows:
+                picture = self._laid_out(letters, flow, width, 0 if axes is None else height)
+                if picture.width <= width and picture.height <= height:
+                    return picture.figure(axes, font_size=font_size)
+        return as_dots(self, axes)
 
-    def laid_out(self, letters: int, flow: int, width: float, height: float = 0) -> Picture:
+    def _laid_out(self, letters: int, flow: int, width: float, height: float = 0) -> Picture:
         """A picture with so many letters a line, of the given size unless the boxes need more."""
-        texts = ["\n".join(_wrapped(label, letters)) for label in self.labels]
-        box, centres, routes = _place(texts, self.arcs, self.layer, flow, width)
+        texts = [_wrapped(label, letters) for label in self.labels]
+        box = _box_for(texts, tight=letters < 30)
+        centres, routes = self._places(box, flow, width)
         low, high = centres.min(axis=0), centres.max(axis=0)
         size = np.maximum(high - low + box + 2 * MARGIN, (width, height))
         x, y = zip((low + high - size) / 2, (low + high + size) / 2, strict=True)
         picture = Picture(x, y[::-1], size[1], size[0])
-        coloured_last = sorted(zip(routes, self.arc_colours, strict=True), key=_stands_out)
-        for route, colour in coloured_last:
+        for centre in centres[list(self.marked)]:  # first, so that arrowheads lie on the ring
+            (x0, y0), (x1, y1) = centre - box / 2, centre + box / 2
+            picture.box(x0 - 4, y0 - 4, x1 + 4, y1 + 4, INK, width=2.5)
+        arcs = zip(routes, self.arc_colours, strict=True)
+        for route, colour in sorted(arcs, key=lambda arc: arc[1] != GREY):  # coloured ones on top
             xs, ys = _arc(centres[route], box, flow).T
             picture.line(xs, ys, colour, width=_weight(colour), arrow=True)
-        for node, (text, colour) in enumerate(zip(texts, self.colours, strict=True)):
-            (x0, y0), (x1, y1) = centres[node] - box / 2, centres[node] + box / 2
-            if node in self.marked:
-                picture.box(x0 - 4, y0 - 4, x1 + 4, y1 + 4, INK, width=2.5)
+        for centre, text, colour in zip(centres, texts, self.colours, strict=False):
+            (x0, y0), (x1, y1) = centre - box / 2, centre + box / 2
             picture.box(x0, y0, x1, y1, colour, text=text, width=_weight(colour))
         picture.legend(self.legend)
         return picture
+
+    def _places(self, box: Floats, flow: int, width: float) -> tuple[Floats, list[list[int]]]:
+        """The centres of the nodes and then of the arcs' bends, and those that each arc passes."""
+        depths, routes = self.layer.tolist(), []
+        for tail, head in self.arcs.tolist():  # a long arc gets a lane in each layer it crosses
+            crossed = range(depths[tail] + 1, depths[head])
+            routes.append([tail, *range(len(depths), len(depths) + len(crossed)), head])
+            depths.extend(crossed)
+        layer = np.array(depths)
+        row = rows(layer, np.array([step for route in routes for step in pairwise(route)]))
+        slot = box[1] + FONT if flow == RIGHT else box[0] + 9
+        breadth = np.where(np.arange(len(layer)) < len(self.labels), slot, 10)
+        across = np.empty(len(layer))
+        for depth in range(layer.max() + 1):
+            group = np.flatnonzero(layer == depth)[np.argsort(row[layer == depth])]
+            across[group] = np.cumsum(breadth[group]) - (breadth[group] + breadth[group].sum()) / 2
+        gap = np.clip(width / (layer.max() + 1) - box[0], 20, 100) if flow == RIGHT else 28
+        along = layer * (box[flow] + gap)
+        return np.column_stack([along, across] if flow == RIGHT else [across, along]), routes
 
 
 def graph_picture(labels: Sequence[Any], arcs: ArrayLike, **looks: Any) -> Picture:
@@ -126,35 +159,6 @@ def rows(layer: Ints, arcs: Ints) -> Ints:
     return np.array(row)
 
 
-class _Places(NamedTuple):
-    box: Floats  # width and height
-    centres: Floats  # of the nodes, then of the bends in long arcs
-    routes: list[list[int]]  # for each arc, the centres that it passes
-
-
-def _place(texts: list[str], arcs: Ints, layer: Ints, flow: int, width: float) -> _Places:
-    depths, routes = layer.tolist(), []
-    for tail, head in arcs.tolist():  # a long arc gets a lane of its own in each layer it crosses
-        crossed = range(depths[tail] + 1, depths[head])
-        routes.append([tail, *range(len(depths), len(depths) + len(crossed)), head])
-        depths.extend(crossed)
-    layer = np.array(depths)
-    row = rows(layer, np.array([step for route in routes for step in pairwise(route)]))
-    widest = max(FONT, *map(text_width, texts))
-    if widest > 40:  # in steps, so that the frames of a slider hold still
-        widest = 16 * np.ceil(widest / 16)
-    tallest = LINE_HEIGHT * max(text.count("\n") + 1 for text in texts)
-    box = np.array([widest + 10, tallest + 12])
-    breadth = np.where(np.arange(len(layer)) < len(texts), box[1 - flow] + FONT, 10)
-    across = np.empty(len(layer))
-    for depth in range(layer.max() + 1):
-        group = np.flatnonzero(layer == depth)[np.argsort(row[layer == depth])]
-        across[group] = np.cumsum(breadth[group]) - (breadth[group] + breadth[group].sum()) / 2
-    gap = np.clip(width / (layer.max() + 1) - box[0], 20, 100) if flow == RIGHT else 28
-    along = layer * (box[flow] + gap)
-    return _Places(box, np.column_stack([along, across][:: 1 - 2 * flow]), routes)
-
-
 def _arc(stops: Floats, box: Floats, flow: int) -> Floats:
     """The points of an arrow, from the side of its first box to the side of its last."""
     direction = np.eye(2)[flow]
@@ -166,14 +170,18 @@ def _arc(stops: Floats, box: Floats, flow: int) -> Floats:
     return points
 
 
-def _wrapped(label: Any, letters: int) -> list[str]:
-    """A label's lines, cut short and folded to fit a box."""
+def _wrapped(label: Any, letters: int) -> str:
+    """A label cut short and folded to fit a box."""
     cut = (short(line, min(30, 2 * letters)) for line in str(label).split("\n"))
-    return [part for line in cut for part in textwrap.wrap(line, letters)]
+    return "\n".join(part for line in cut for part in textwrap.wrap(line, letters))
 
 
-def _stands_out(arc: tuple[list[int], str]) -> bool:
-    return arc[1] != GREY
+def _box_for(texts: list[str], tight: bool) -> Floats:
+    """The width and height of a box that holds any of the texts."""
+    widest = max(FONT, *map(text_width, texts))
+    if widest > 40 and not tight:  # in steps, so that the frames of a slider hold still
+        widest = 16 * np.ceil(widest / 16)
+    return np.array([widest + 10, LINE_HEIGHT * max(text.count("\n") + 1 for text in texts) + 12])
 
 
 def _weight(colour: str) -> float:

@@ -9,6 +9,7 @@ from html import escape
 from typing import Any
 
 from companion.viz import display
+from companion.viz.picture import Picture
 
 MOST_TEXT = 5_000  # letters printed at a stretch
 
@@ -57,7 +58,7 @@ def _execute(cell: str, name: str, namespace: dict[str, Any]) -> None:
     exec(compile(module, name, "exec"), namespace)
     if isinstance(last, ast.Expr):
         value = eval(compile(ast.Expression(last.value), name, "eval"), namespace)
-        if isinstance(value, display.Picture):
+        if isinstance(value, Picture):
             display.publish({"text/html": value.svg()})
         elif value is not None:
             print(repr(value))

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from companion.viz.shapes import TINT, Axis, Boxes, Dot, Line, Shape, Text
-from companion.viz.style import GREY, INK
-from companion.viz.svg import as_svg
+from companion.viz.shapes import Axis, Boxes, Dot, Line, Text
+from companion.viz.style import GREY, INK, PALE
 
 WIDTH = 420  # the most that a phone shows legibly
 
+Limits = tuple[float, float]
 Ticks = Mapping[Any, Any] | Iterable[float] | None
 
 
@@ -25,86 +25,43 @@ class Picture:
         width: Of the whole picture, with its axes.
     """
 
-    def __init__(
-        self,
-        x: tuple[float, float],
-        y: tuple[float, float],
-        height: float = 200,
-        width: float = WIDTH,
-    ) -> None:
+    def __init__(self, x: Limits, y: Limits, height: float = 200, width: float = WIDTH) -> None:
         if x[0] == x[1] or y[0] == y[1] or not np.isfinite([*x, *y]).all():
             raise ValueError(f"a picture needs two finite, different limits each way: {x}, {y}")
         self.x, self.y, self.height, self.width = x, y, height, width
-        self.shapes: list[Shape] = []
+        self.shapes: list[Boxes | Line | Dot | Text] = []
         self.across: Axis | None = None
         self.up: Axis | None = None
         self.key: dict[str, str] = {}
 
     def box(
-        self,
-        x0: ArrayLike,
-        y0: ArrayLike,
-        x1: ArrayLike,
-        y1: ArrayLike,
-        colour: str = GREY,
-        *,
-        text: str = "",
-        solid: bool = False,
-        width: float = 1.2,
+        self, x0: Any, y0: Any, x1: Any, y1: Any, colour: str = GREY, text: str = "", **look: Any
     ) -> None:
-        """Add a box, or one for each entry of the arrays, with an outline of the given width."""
+        """Add a box, or one for each entry of the arrays. ``look`` is ``solid`` or ``width``."""
         corners = np.column_stack(np.broadcast_arrays(x0, y0, x1, y1)).astype(float)
-        self.shapes.append(Boxes(corners, colour, solid, width))
+        look.setdefault("solid", colour == PALE)  # a tint of it would not show
+        self.shapes.append(Boxes(corners, colour, **look))
         if text:
             for x, y in (corners[:, :2] + corners[:, 2:]) / 2:
                 self.text(x, y, text)
 
-    def line(
-        self,
-        xs: ArrayLike,
-        ys: ArrayLike,
-        colour: str = INK,
-        *,
-        width: float = 1.5,
-        dashed: bool = False,
-        arrow: bool = False,
-    ) -> None:
-        """Join the points, as far as they lie within the limits."""
+    def line(self, xs: ArrayLike, ys: ArrayLike, colour: str = INK, **look: Any) -> None:
+        """Join the points, within the limits. ``look`` is ``width``, ``dashed`` or ``arrow``."""
         points = np.column_stack(np.broadcast_arrays(xs, ys)).astype(float)
-        self.shapes.append(Line(points, colour, width, dashed, arrow))
+        self.shapes.append(Line(points, colour, **look))
 
-    def dot(
-        self,
-        x: float,
-        y: float,
-        colour: str = INK,
-        *,
-        radius: float = 4,
-        text: str = "",
-        hollow: bool = False,
-    ) -> None:
-        """Add a disc, which is only tinted if it holds text."""
-        self.shapes.append(Dot(x, y, colour, radius, 0 if hollow else TINT if text else 1))
+    def dot(self, x: float, y: float, colour: str = INK, text: str = "", **look: Any) -> None:
+        """Add a disc, only tinted if it holds text. ``look`` is ``radius`` or ``hollow``."""
+        self.shapes.append(Dot(x, y, colour, solid=not text, **look))
         if text:
             self.text(x, y, text)
 
-    def text(
-        self,
-        x: float,
-        y: float,
-        text: str,
-        colour: str = INK,
-        *,
-        align: str = "middle",
-        dx: float = 0,
-        dy: float = 0,
-        bold: bool = False,
-        boxed: bool = False,
-    ) -> None:
-        """Write text with its start, middle or end ``dx`` units right of a point and ``dy`` up."""
-        if align not in ("start", "middle", "end"):
-            raise ValueError(f"align must be 'start', 'middle' or 'end', not {align!r}")
-        self.shapes.append(Text(x, y, str(text), colour, align, dx, dy, bold, boxed))
+    def text(self, x: float, y: float, text: str, colour: str = INK, **look: Any) -> None:
+        """Write text at a point. ``look`` is ``align``, ``dx``, ``dy``, ``bold`` or ``boxed``."""
+        shape = Text(x, y, str(text), colour, **look)
+        if shape.align not in ("start", "middle", "end"):
+            raise ValueError(f"align must be 'start', 'middle' or 'end', not {shape.align!r}")
+        self.shapes.append(shape)
 
     def x_axis(self, label: str = "", ticks: Ticks = None) -> None:
         """Add an axis below. ``ticks`` holds values, or maps each to its text."""
@@ -118,9 +75,15 @@ class Picture:
         """Say what the colours mean, as ``{meaning: colour}``."""
         self.key = dict(key)
 
+    def tinted(self) -> set[str]:
+        """The colours of the boxes that are not solid, which the legend shows likewise."""
+        return {s.colour for s in self.shapes if isinstance(s, Boxes) and not s.solid}
+
     def svg(self, alt: str = "") -> str:
         """The picture as an element that takes the colours of the page around it."""
-        return as_svg(self, alt)
+        from companion.viz.svg import Sheet
+
+        return Sheet(self).markup(alt)
 
     def figure(self, axes: Any = None, *, font_size: float = 10) -> Any:
         """The picture as a matplotlib figure, drawn on ``axes`` if they are given."""
@@ -128,8 +91,7 @@ class Picture:
 
         return as_figure(self, axes, font_size)
 
-    def _repr_html_(self) -> str:
-        return self.svg()
+    _repr_html_ = svg
 
 
 def _axis(label: str, ticks: Ticks) -> Axis:

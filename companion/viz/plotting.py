@@ -1,5 +1,7 @@
 """A picture as a matplotlib figure, for print and for callers who go on drawing."""
 
+import math
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,15 @@ from companion.viz.picture import Picture
 from companion.viz.shapes import FONT, TINT, Boxes, Dot, Line, Text, text_width
 
 MOST_SHAPES = 3_000  # beyond this, a vector file holds the drawing as one picture
+_LEGEND: dict[str, Any] = {
+    "loc": "lower center",
+    "bbox_to_anchor": (0.5, 1),
+    "borderaxespad": 0,
+    "fontsize": 9,
+    "frameon": False,
+    "handlelength": 0.8,
+    "columnspacing": 1.2,
+}
 
 
 def as_figure(picture: Picture, axes: Axes | None, font_size: float) -> Any:
@@ -25,44 +36,36 @@ def as_figure(picture: Picture, axes: Axes | None, font_size: float) -> Any:
         _, axes = style.subplots(height=picture.height * scale / 72 + margins)
         if not (picture.across or picture.up):
             axes.set_box_aspect(picture.height / picture.width)
+    draw: dict[type, Any] = {Boxes: _boxes, Line: _line, Dot: _dot, Text: _text}
     for order, shape in enumerate(picture.shapes):
-        match shape:
-            case Boxes():
-                artist: Any = _boxes(axes, shape, scale)
-            case Line():
-                artist = _line(axes, shape, scale)
-            case Dot():
-                artist = _dot(axes, shape, scale)
-            case Text():
-                artist = _text(axes, shape, scale)
-        artist.set_zorder(3 + order / len(picture.shapes))
+        draw[type(shape)](axes, shape, scale).set_zorder(3 + order / len(picture.shapes))
     _frame(axes, picture, scale)
-    legend(axes, picture.key)
+    legend(axes, picture.key, picture.tinted())
     return axes.figure
 
 
-def legend(axes: Axes, key: dict[str, str]) -> None:
-    """Put a line of ``{meaning: colour}`` above the axes."""
+def legend(axes: Axes, key: dict[str, str], tinted: Container[str] = ()) -> None:
+    """Put ``{meaning: colour}`` above the axes, in as few rows as fit."""
     if key:
-        keys = [Patch(facecolor=_filling(colour, 0.7), edgecolor=colour) for colour in key.values()]
-        place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1)}
-        made = axes.legend(keys, key, ncols=4, frameon=False, fontsize=9, borderaxespad=0, **place)
+        keys = [Patch(fc=_filling(ink, ink not in tinted), ec=ink, lw=1.4) for ink in key.values()]
+        in_one_row = sum(text_width(meaning) + 45 for meaning in key) * _LEGEND["fontsize"] / FONT
+        rows = math.ceil(in_one_row / _width(axes))
+        made = axes.legend(keys, key, ncols=math.ceil(len(key) / rows), **_LEGEND)
         for text in made.get_texts():
             text.set_parse_math(False)
 
 
 def _frame(axes: Axes, picture: Picture, scale: float) -> None:
-    for axis, drawn, side in [
-        (picture.across, axes.xaxis, "bottom"),
-        (picture.up, axes.yaxis, "left"),
-    ]:
+    axes.locator_params(steps=[1, 2, 5, 10])
+    sides = [(picture.across, axes.xaxis, "bottom"), (picture.up, axes.yaxis, "left")]
+    for axis, drawn, side in sides:
         drawn.set_visible(axis is not None)
         axes.spines[side].set_visible(axis is not None)
         if axis is not None:
-            drawn.set_label_text(axis.label, parse_math=False)
+            drawn.set_label_text(axis.label, parse_math=False, wrap=True)
         if axis is not None and axis.ticks is not None:
             needed = len(axis.ticks) * scale * max(map(text_width, axis.ticks.values()), default=0)
-            crowded = side == "bottom" and needed > axes.bbox.width * 80 / axes.figure.dpi
+            crowded = side == "bottom" and 0.9 * needed > _width(axes)
             drawn.set_ticks([*axis.ticks], axis.ticks.values(), parse_math=False)
             drawn.set_tick_params(labelrotation=90 * crowded)
     if not (picture.across or picture.up):
@@ -70,11 +73,15 @@ def _frame(axes: Axes, picture: Picture, scale: float) -> None:
     axes.set(xlim=picture.x, ylim=picture.y)
 
 
+def _width(axes: Axes) -> float:
+    """In points."""
+    return float(72 * axes.bbox.width / axes.figure.dpi)
+
+
 def _boxes(axes: Axes, boxes: Boxes, scale: float) -> Any:
-    filling = 1 if boxes.solid or boxes.colour == style.PALE else TINT
     shapes = PolyCollection(
         boxes.corners[:, [[0, 1], [2, 1], [2, 3], [0, 3]]],  # type: ignore[arg-type]
-        facecolor=_filling(boxes.colour, filling),
+        facecolor=_filling(boxes.colour, boxes.solid),
         edgecolor=boxes.colour,
         linewidth=boxes.width * scale,
         rasterized=len(boxes.corners) > MOST_SHAPES,
@@ -93,7 +100,7 @@ def _line(axes: Axes, line: Line, scale: float) -> Any:
 
 
 def _dot(axes: Axes, dot: Dot, scale: float) -> Any:
-    face = _filling(dot.colour, dot.filling) if dot.filling else "none"
+    face = "none" if dot.hollow else _filling(dot.colour, dot.solid)
     size = 2 * dot.radius * scale
     return axes.plot(dot.x, dot.y, "o", color=dot.colour, mfc=face, ms=size, clip_on=False)[0]
 
@@ -116,6 +123,6 @@ def _text(axes: Axes, text: Text, scale: float) -> Any:
     )
 
 
-def _filling(colour: str, share: float) -> tuple[float, float, float]:
-    red, green, blue = 1 - share * (1 - np.array(to_rgb(colour)))
+def _filling(colour: str, solid: bool) -> tuple[float, float, float]:
+    red, green, blue = 1 - (1 if solid else TINT) * (1 - np.array(to_rgb(colour)))
     return red, green, blue

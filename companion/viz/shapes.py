@@ -6,30 +6,31 @@ from companion.arrays import Floats
 
 FONT = 14
 LINE_HEIGHT = 17
-TINT = 0.22  # the share of a shape's colour in its filling
+TINT = 0.22  # the share of its colour in the filling of a shape that is not solid
 
 
 class Boxes(NamedTuple):
     corners: Floats  # a row (x0, y0, x1, y1) for each
     colour: str
-    solid: bool
-    width: float
+    solid: bool = False
+    width: float = 1.2  # of the outline
 
 
 class Line(NamedTuple):
     points: Floats
     colour: str
-    width: float
-    dashed: bool
-    arrow: bool
+    width: float = 1.5
+    dashed: bool = False
+    arrow: bool = False
 
 
 class Dot(NamedTuple):
     x: float
     y: float
     colour: str
-    radius: float
-    filling: float  # from 0, for a ring, to 1
+    solid: bool
+    radius: float = 4
+    hollow: bool = False
 
 
 class Text(NamedTuple):
@@ -37,19 +38,17 @@ class Text(NamedTuple):
     y: float
     text: str
     colour: str
-    align: str
-    dx: float
-    dy: float
-    bold: bool
-    boxed: bool
+    align: str = "middle"  # or "start" or "end": the part of the text that lies at the point
+    dx: float = 0  # a shift to the right
+    dy: float = 0  # a shift upwards
+    bold: bool = False
+    boxed: bool = False
 
 
 class Axis(NamedTuple):
     label: str
     ticks: dict[float, str] | None  # None leaves the choice to whoever draws it
 
-
-Shape = Boxes | Line | Dot | Text
 
 _LETTER_WIDTHS = {
     letter: ems

@@ -8,7 +8,7 @@ from bcwm import plot
 from bcwm.core.tables import cheapest
 from bcwm.examples import running_example
 from bcwm.job import workloads
-from bcwm.plot.workflow import CRITICAL
+from bcwm.plot.plans import CRITICAL
 from companion.viz import style
 
 

@@ -51,5 +51,5 @@ def test_a_cut_shows_the_hours_that_its_caption_speaks_of():
     shown = frames(trap, 13)
     cuts = [faults(picture) for picture, caption in shown if "is cut" in caption]
     row = trap.jobs.index
-    assert cuts == [[(6, 7, row("a"))], [(6, 10, row("c"))], [(11, 16, row("f"))]]
+    assert cuts == [[(6, 7, row("a"))], [(6, 10, row("c"))], [(11, 12, row("f"))]]
     assert all(one.svg() != two.svg() for (one, _), (two, _) in pairwise(shown))

@@ -10,7 +10,7 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 
 from companion.viz import style
-from companion.viz.drawing import MOST_LINES
+from companion.viz.dots import MOST_LINES
 from companion.viz.graph import Graph, layers, rows
 from companion.viz.shapes import short
 

@@ -9,7 +9,7 @@ from matplotlib.text import Text
 from companion.viz import display, style
 from companion.viz.graph import graph_picture
 from companion.viz.picture import WIDTH, Picture
-from companion.viz.svg import locate
+from companion.viz.svg import Sheet
 
 HOSTILE = '</text><b a="$x$">&'
 
@@ -56,7 +56,8 @@ def test_a_shape_lies_at_its_ticks():
     x, y, width, height = (float(box.get(key)) for key in ("x", "y", "width", "height"))
     assert (x, x + width) == pytest.approx([float(at[t]["x"]) for t in ("left", "right")], abs=0.2)
     assert height == pytest.approx(float(at["bottom"]["y"]) - float(at["top"]["y"]), abs=0.2)
-    assert locate(picture, (2, 1, 4, 3)) == pytest.approx([x, y, x + width, y + height], abs=0.2)
+    sides = Sheet(picture).locate((2, 1, 4, 3))
+    assert sides == pytest.approx([x, y, x + width, y + height], abs=0.2)
 
 
 @given(st.integers(-1000, 1000), st.integers(1, 1000), st.integers(-4, 6))
@@ -89,9 +90,18 @@ def test_a_table_is_the_same_from_a_frame_and_from_columns(published):
     assert shown == [HOSTILE, "job", "hours", HOSTILE, "1,234.57", "b", "2.00"]
 
 
-def test_on_paper_a_slider_is_its_stills_with_one_anchor(published, monkeypatch):
+def test_numbers_in_a_table_have_a_minus_sign_and_stand_at_the_right_despite_a_blank(published):
+    display.table({"gain": [-1.5, "", -2, -0.001], "name": ["-1", "b", "c", "d"]})
+    cells = ElementTree.fromstring(published[0]["text/html"]).findall(".//td")
+    assert [cell.text for cell in cells[::2]] == ["−1.50", None, "−2", "0.00"]
+    assert [cell.get("style") for cell in cells[:2]] == ["text-align:right", "text-align:left"]
+    assert cells[1].text == "-1"
+
+
+def test_on_paper_a_slider_is_its_stills(published, monkeypatch):
     monkeypatch.setenv("COMPANION_PDF", "1")
-    display.slider([(everything("a"), caption) for caption in "xyz"], alt="", anchor="here")
-    assert [bundle["image/png"][1:4] for bundle in published[::2]] == [b"PNG"] * 2
-    captions = [bundle["text/markdown"].strip() for bundle in published[1::2]]
-    assert captions == ["(here)=\n*Step 1 of 3. x*", "*Step 3 of 3. z*"]
+    display.slider([(everything("a"), caption) for caption in "xyz"], alt="")
+    display.show(everything("a"), "$1", alt="", anchor="here")
+    assert [bundle["application/pdf"][:4] for bundle in published[::2]] == [b"%PDF"] * 3
+    captions = [bundle["text/markdown"] for bundle in published[1::2]]
+    assert captions == ["Step 1 of 3. x", "Step 3 of 3. z", "(here)=\n\\$1"]
