@@ -8,6 +8,7 @@ execute:
   timeout: 600
   stderr_output: error
 html:
+  home_page_in_navbar: false
   favicon: book/_static/favicon.svg
   extra_footer: Spend, Store, Recompute. The text and the code are under the MIT licence.
 bibtex_bibfiles: [book/references.bib]
@@ -47,6 +48,8 @@ sphinx:
     myst_heading_anchors: 3
     napoleon_attr_annotations: false
     napoleon_use_ivar: true
+    nb_code_prompt_hide: Hide the code
+    nb_code_prompt_show: Show the code
     nb_eval_name_regex: ".+"
     nb_execution_raise_on_error: true
     nb_merge_streams: true

@@ -8,6 +8,21 @@ document.addEventListener("DOMContentLoaded", () => {
     });
   }
 
+  // A browser may break a line between a formula and the stop after it.
+  for (const formula of document.querySelectorAll("span.math")) {
+    const stop = formula.nextSibling?.data?.match(/^[.,;:)?]+/);
+    if (!stop) continue;
+    const both = Object.assign(document.createElement("span"), { className: "with-its-stop" });
+    formula.nextSibling.deleteData(0, stop[0].length);
+    formula.replaceWith(both);
+    both.append(formula, stop[0]);
+  }
+
+  // Wrapping would jumble printed columns.
+  for (const printed of document.querySelectorAll(".cell_output pre")) {
+    printed.classList.toggle("columns", /\S {3,}\S/.test(printed.textContent));
+  }
+
   // On a phone, a tap enlarges a plot and another undoes that.
   for (const plot of document.querySelectorAll("figure.companion img")) {
     const toggle = () => plot.classList.toggle("enlarged");
