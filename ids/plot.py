@@ -10,7 +10,6 @@ from companion.errors import LimitError
 from companion.io.numerals import written
 from companion.viz.graph import Graph
 from companion.viz.picture import WIDTH, Picture
-from companion.viz.shapes import short
 from companion.viz.style import BLUE, GREY, INK, ORANGE
 from ids.chains.pruning import Level, trace
 from ids.check import costs
@@ -60,12 +59,16 @@ def chain_picture(
     if size <= 12:
         for position, value in enumerate(cost):
             picture.text(position, value, written(value, 3), dy=11)
-    names = (short(problem.names[d], 20) for d in problem.order)
+    names = (_ending(str(problem.names[d])) for d in problem.order)
     ticks = dict(enumerate(names)) if size <= MOST_NAMED else None
     picture.x_axis("dataset, in the order made", ticks)
     picture.y_axis(label + f" of {group:,} datasets" * (group > 1))
     picture.legend({"stored: storage cost": BLUE, "deleted: regeneration cost": ORANGE})
     return picture
+
+
+def _ending(name: str, letters: int = 20) -> str:
+    return name if len(name) <= letters else "…" + name[1 - letters :]
 
 
 def dag(plan: Plan, *, labels: Sequence[str] | None = None, axes: Any = None) -> Any:

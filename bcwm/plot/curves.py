@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator
 
 from bcwm.job import Jobs, all_options
 from bcwm.plot.units import Units, axis_label, time_scale, units_of
@@ -41,6 +42,7 @@ def curve(
     ]:
         if 0 < 30 * low < high:
             set_scale("log")
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1000 * low else (1,)))
             axis.set_minor_formatter("")
     _plain_ticks(axes)
     axes.set(xlabel=axis_label("time", time_unit), ylabel=axis_label("expense", money))

@@ -60,14 +60,14 @@ def gantt_picture(
     margin = 0.6 + 0.01 * len(jobs)
     x = (0, 1.01 * max(end, deadline or 0) / scale or 1)
     picture = Picture(x, (len(jobs) - 1 + margin, -margin), 20 + 21 * len(jobs) if few else 420)
-    # The outline keeps a bar visible however short or thin it is.
+    # The outline keeps a bar visible however short or thin it is. Many grey bars would drown red.
     for meaning, chosen, colour, outline in [
-        ("has slack", ~on_path, style.GREY, 0.6 if few else 1),
+        ("has slack", ~on_path, style.GREY if few else style.SKY, 1),
         ("critical", on_path, CRITICAL, 0.6 if few else 2.2),
     ]:
         if chosen.any():
             bars = start[chosen], row[chosen] - 0.35, finish[chosen], row[chosen] + 0.35
-            picture.box(*bars, colour, solid=True, width=outline)
+            picture.box(*bars, colour, solid=colour != style.GREY, width=outline)
             picture.key[meaning] = colour
     if not few and on_path.sum() <= MOST_NAMES:  # a brief critical job would be a mere speck
         for job in np.flatnonzero(on_path):

@@ -1,6 +1,7 @@
 """A picture as a matplotlib figure, for print and for callers who go on drawing."""
 
 import math
+import textwrap
 from collections.abc import Container
 from typing import Any
 
@@ -62,7 +63,8 @@ def _frame(axes: Axes, picture: Picture, scale: float) -> None:
         drawn.set_visible(axis is not None)
         axes.spines[side].set_visible(axis is not None)
         if axis is not None:
-            drawn.set_label_text(axis.label, parse_math=False, wrap=True)
+            letters = max(20, int(picture.height / 6.2)) if side == "left" else 80
+            drawn.set_label_text(textwrap.fill(axis.label, letters), parse_math=False)
         if axis is not None and axis.ticks is not None:
             needed = len(axis.ticks) * scale * max(map(text_width, axis.ticks.values()), default=0)
             crowded = side == "bottom" and 0.9 * needed > _width(axes)

@@ -126,6 +126,12 @@ def test_tradeoff_curve_steps_never_promise_more_than_is_known():
     assert len(plot.tradeoff_curve(frame.assign(bound=np.nan)).axes[0].lines) == 1
 
 
+def test_a_logarithmic_axis_of_a_curve_has_several_numbers():
+    (axes,) = plot.curve(bcwm.Problem.from_tables({"a": [(1, 500), (2, 15)]}), "a").axes
+    low, high = axes.get_ylim()
+    assert [tick for tick in axes.get_yticks() if low < tick < high] == [20, 50, 100, 200, 500]
+
+
 def test_bad_input_is_named():
     with pytest.raises(ValueError, match="column makespan"):
         plot.tradeoff_curve(pd.DataFrame({"expense": [1]}))

@@ -13,6 +13,7 @@ from bcwm.paper.mawmem import mawmem
 from bcwm.paper.trace import traced
 from bcwm.plot.steps import FAULT, mapping_frames
 from companion.viz.shapes import Boxes
+from companion.viz.style import PALE
 from tests.bcwm.oracles import outcomes, problems
 
 
@@ -44,6 +45,8 @@ def test_frames_hold_still_and_mark_a_fault_just_when_they_name_one(problem, dea
     assert len({(picture.x, picture.y) for picture, _ in shown}) == 1
     for picture, caption in shown:
         assert bool(faults(picture)) == bool(re.search("is cut|is late|cancelled", caption))
+        drawn = {shape.colour for shape in picture.shapes if isinstance(shape, Boxes)}
+        assert drawn - {PALE} == set(picture.key.values()) - {PALE}  # a window may be empty
 
 
 def test_a_cut_shows_the_hours_that_its_caption_speaks_of():

@@ -11,7 +11,7 @@ from companion.viz.graph import graph_picture
 from companion.viz.picture import WIDTH, Picture
 from companion.viz.svg import Sheet
 
-HOSTILE = '</text><b a="$x$">&'
+HOSTILE = r'</text><b a="$\x$">&'
 
 
 def elements(picture, tag):
@@ -74,6 +74,17 @@ def test_a_graph_too_long_for_a_phone_runs_downwards():
     picture = graph_picture([f"job {n}" for n in range(9)], [(n, n + 1) for n in range(8)])
     assert picture.width == WIDTH
     assert len({text.get("x") for text in elements(picture, "text")}) == 1
+
+
+@pytest.mark.parametrize("solid", [False, True])
+def test_a_legend_fills_its_key_as_the_box_is_filled(solid):
+    picture = Picture((0, 10), (0, 5))
+    picture.box(1, 1, 3, 2, style.BLUE, solid=solid)
+    picture.legend({"box": style.BLUE})
+    assert len({rect.get("style").split(";")[0] for rect in elements(picture, "rect")}) == 1
+    (axes,) = picture.figure().axes
+    (key,) = axes.get_legend().get_patches()
+    assert key.get_facecolor() == pytest.approx(axes.collections[0].get_facecolor()[0])
 
 
 def test_limits_that_leave_no_room_are_refused():
