@@ -5,6 +5,7 @@ import io
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
 
@@ -12,6 +13,7 @@ from charset_normalizer import from_bytes
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 1_000  # lines
+END = "\0end"  # put after the last line, it is a row of its own unless a quote is left open
 
 Rows: TypeAlias = Iterator[tuple[int, list[str]]]  # each with the line on which it begins
 
@@ -27,7 +29,7 @@ class Text(NamedTuple):
         return io.TextIOWrapper(io.BytesIO(self.content), self.encoding, newline="")
 
 
-def decoded(content: bytes, encoding: str | None) -> Text:
+def decoded(content: bytes, encoding: str | None = None) -> Text:
     """The content with the given encoding, or else with UTF-8, UTF-16 or Windows-1252."""
     # Left to judge by style, the library misreads short files. With a sample of one byte it
     # takes the first of these encodings in which the whole file is valid.
@@ -79,39 +81,35 @@ def rows(
     header: list[str],
     progress: Callable[[float], None] | None = None,
 ) -> Rows:
-    """The rows below the header, with one cell for each column."""
+    """The rows below the header, less empty ones and comments, with one cell for each column."""
     lines: Any = text.lines()
-    width, below = len(header), islice(lines, header_line, None)
-    for count, (line, cells) in enumerate(_filled_rows(below, separator, header_line)):
-        if len(cells) != width:
-            if any(cells[width:]):
-                if header[-1] != "after":
-                    raise ValueError(
-                        f"line {line}: more cells than the header's {width}; "
-                        f"put quotes around a cell that holds {separator!r}"
-                    )
-                cells[width - 1] = ";".join(cells[width - 1 :])  # a list typed without quotes
-            cells = cells[:width] + [""] * (width - len(cells))
-        if count % 10_000 == 0 and progress:
-            progress(lines.buffer.tell() / len(text.content))
-        yield line, cells
-
-
-def _filled_rows(lines: Iterator[str], separator: str, line: int) -> Rows:
-    """The rows that hold something."""
-    end = "\0end"  # comes back as a row of its own unless a quote is left open
-    reader = csv.reader(chain(lines, [end]), delimiter=separator, skipinitialspace=True)
-    first = header_line = line
-    try:
-        for cells in reader:
-            first, line = line + 1, header_line + reader.line_num
-            if cells == [end]:
+    below = chain(islice(lines, header_line, None), [END])
+    reader = csv.reader(below, delimiter=separator, skipinitialspace=True)
+    line = header_line + 1
+    with suppress(csv.Error):
+        for count, cells in enumerate(reader):
+            if cells == [END]:
                 return
-            if cells and cells[-1].endswith(end):
+            if cells and cells[-1].endswith(END):
                 break
             cells = list(map(str.strip, cells))
             if any(cells) and (cells[0][:1] != "#" or re.search(r"\d", "".join(cells[1:]))):
-                yield first, cells
-    except csv.Error:
-        first = line + 1
-    raise ValueError(f"line {first}: a quote is never closed, or a cell is far too long")
+                if len(cells) != len(header):
+                    cells = _fitted(cells, header, line, separator)
+                yield line, cells
+            if count % 10_000 == 0 and progress:
+                progress(lines.buffer.tell() / len(text.content))
+            line = header_line + reader.line_num + 1
+    raise ValueError(f"line {line}: a quote is never closed, or a cell is far too long")
+
+
+def _fitted(cells: list[str], header: list[str], line: int, separator: str) -> list[str]:
+    width = len(header)
+    if not any(cells[width:]):
+        return cells[:width] + [""] * (width - len(cells))
+    if header[-1] == "after":  # a list typed without quotes
+        return [*cells[: width - 1], ";".join(cells[width - 1 :])]
+    raise ValueError(
+        f"line {line}: more cells than the header's {width}; "
+        f"put quotes around a cell that holds {separator!r}"
+    )

@@ -3,7 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 _CURRENCY = re.compile(r"^[$€£¥] ?| ?[$€£¥]$")
 _FORMS = {
@@ -35,36 +36,37 @@ def in_time(seconds: float) -> str:
     return f"{written(seconds / length, 3)} {unit}"
 
 
-def readings(text: str) -> dict[str, float]:
+def reader(texts: Iterable[str], usual: str) -> Callable[[str], float]:
+    """A function that reads any one of ``texts``, which are all the numbers of a file.
+
+    Only a number such as 1,234 or 1.234 has two readings. The decimal mark that the others prove
+    decides, or if they prove none, the ``usual`` one; any other case is refused.
+    """
+    readings = lru_cache(20_000)(_readings)
+    proven = {mark for found in map(readings, texts) if len(found) == 1 for mark in found}
+
+    def value(text: str) -> float:
+        found = readings(text)
+        if not found:
+            raise ValueError(f"{text!r:.40} is not a number" if text else "is missing")
+        small, large = min(found.values()), max(found.values())
+        if small == large:
+            return small
+        if len(proven) == 1:
+            return found[min(proven)]
+        if not proven and usual in text:
+            return found[usual]
+        choices = f"could be {small:g} or {large:g}: write {small:.4f} or {large:g}"
+        raise ValueError(f"{text!r} {choices}")
+
+    return value
+
+
+def _readings(text: str) -> dict[str, float]:
     """The value of ``text`` under each decimal mark, point or comma, that makes sense of it."""
-    text = _CURRENCY.sub("", unicodedata.normalize("NFKC", text).replace("−", "-"))
+    text = _CURRENCY.sub("", unicodedata.normalize("NFKC", text).strip().replace("−", "-"))
     return {
         mark: float(re.sub(rf"[^-+\deE{mark}]", "", text).replace(",", "."))
         for mark, form in _FORMS.items()
         if form.fullmatch(text) and re.match(r"[-+]?[.,]?\d", text)
     }
-
-
-def decimal_marks(texts: Iterable[str]) -> set[str]:
-    """The decimal marks that these numbers prove to be in use."""
-    return {next(iter(found)) for found in map(readings, texts) if len(found) == 1}
-
-
-def value(text: str, marks: set[str], separator: str) -> float:
-    """Read a number from a file with these proven decimal marks and this column separator.
-
-    Only a number such as 1,234 or 1.234 has two readings. The file's other numbers decide, or
-    else the mark that is usual with its separator; any other case is refused.
-    """
-    found = readings(text)
-    if not found:
-        raise ValueError("is not a number")
-    if len(set(found.values())) == 1:
-        return next(iter(found.values()))
-    usual = "," if separator == ";" else "."
-    if len(marks) == 1:
-        return found[next(iter(marks))]
-    if not marks and usual in text:
-        return found[usual]
-    small, large = sorted(found.values())
-    raise ValueError(f"could be {small:g} or {large:g}: write {small:.4f} or {large:g}")

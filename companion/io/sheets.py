@@ -1,12 +1,11 @@
 """The one reader of CSV files and data frames, as people and spreadsheets save them."""
 
 import math
-import pickle
 import re
 import unicodedata
 from array import array
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import partial
+from functools import cache
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -19,10 +18,12 @@ from companion.io.files import FileName, collector_paused, naming, notice, read_
 from companion.io.output import unguarded
 
 BLANKS = {"", "-", "–", "—", "n/a", "na", "#n/a", "nan", "none", "null", "unavailable"}
+TWICE = "it is listed twice"
+PACKED = np.dtypes.StringDType()  # 16 bytes for a short text, where Python takes 60
 BATCH = 20_000  # rows that are held as Python objects at one time
 
 Sheet: TypeAlias = FileName | Text | pd.DataFrame
-Figures: TypeAlias = dict[str, list[Any]]  # each column of numbers, in batches not yet converted
+Figures: TypeAlias = dict[str, np.ndarray]  # the columns of numbers, not yet converted
 
 
 def read_sheet(
@@ -71,10 +72,10 @@ def read_sheet(
                 header.pop()
             rows = delimited.rows(sheet, line, separator, header, progress)
             rows = _within_limits(rows, key, header.index(key), most_names, most_rows_each)
-            frame, figures = _gather(rows, header, numbers)
+            frame, figures = _from_rows(rows, header, numbers)
         else:
             frame, separator = _from_frame(sheet, required, optional), ","
-            figures = {column: [frame[column]] for column in numbers if column in frame}
+            figures = {column: _cells(frame[column]) for column in numbers if column in frame}
         if frame.empty and not allow_empty:
             raise ValueError("there are no rows below the header")
         for line in frame.index[frame[key].isna() | (frame[key] == "")][:1]:
@@ -82,9 +83,9 @@ def read_sheet(
         frame[key] = first_spellings(frame[key], _composed)
         if most_rows_each == 1:
             for line in frame.index[frame[key].duplicated()][:1]:
-                raise ValueError(f"{place(frame, key, line)}: it is listed twice")
-        _convert(frame, key, figures, may_be_blank, separator)
-        _refuse_total(frame, key, list(figures))
+                raise ValueError(f"{place(frame, key, line)}: {TWICE}")
+        _convert(frame, key, figures, may_be_blank, "," if separator == ";" else ".")
+        _refuse_total(frame, key, [column for column in numbers if column in frame])
         return frame
 
 
@@ -184,34 +185,31 @@ def _within_limits(rows: Rows, key: str, at: int, most_names: float, most_rows: 
         if len(rows_of) > most_names:
             raise ValueError(f"line {line}: more than the limit of {most_names:,} {key}s")
         if count > most_rows and name:
-            limit = f"more than the limit of {most_rows:,} for one {key}"
-            raise ValueError(f"line {line}, {key} {name!r}: too many rows, {limit}")
+            limit = f"too many rows, more than the limit of {most_rows:,} for one {key}"
+            raise ValueError(f"line {line}, {key} {name!r}: {TWICE if count == 2 else limit}")
         yield line, cells
 
 
-def _gather(rows: Rows, header: list[str], numbers: Sequence[str]) -> tuple[pd.DataFrame, Figures]:
-    """Hold a file in little memory: each text once, and numbers packed until all have been seen."""
-    batches: dict[str, list[Any]] = {name: [] for name in header if name}
-    texts: dict[str, str] = {}
-    lines = array("q")
+def _from_rows(
+    rows: Rows, header: list[str], numbers: Sequence[str]
+) -> tuple[pd.DataFrame, Figures]:
+    """Hold a file in little memory: each text once, and the numbers as packed text."""
+    lines, shared = array("q"), cache(unguarded)
+    held: dict[str, list[Any]] = {name: [] for name in header if name}
     while batch := list(islice(rows, BATCH)):
         lines.extend([line for line, _ in batch])
-        for name, held in batches.items():
+        for name, column in held.items():
             at = header.index(name)
             cells = [row[at] for _, row in batch]
-            if name in numbers:
-                held.append(pickle.dumps(cells))
-            else:
-                held.extend(map(texts.setdefault, cells, cells))
-    plain = {text: unguarded(text) for text in texts if text[:1] == "'"}
-    frame = pd.DataFrame(index=pd.Index(np.frombuffer(lines, np.int64), name="line"))
-    for name in list(batches):
+            column += [np.array(cells, PACKED)] if name in numbers else map(shared, cells)
+    frame, figures = pd.DataFrame(index=pd.Index(np.frombuffer(lines, np.int64), name="line")), {}
+    for name in list(held):
         if name in numbers:
+            figures[name] = np.concatenate([np.empty(0, PACKED), *held.pop(name)])
             frame[name] = False  # holds the column's place
         else:
-            held = batches.pop(name)
-            frame[name] = pd.Series(map(plain.get, held, held), frame.index, object)
-    return frame, {name: batches[name] or [pickle.dumps([])] for name in numbers if name in batches}
+            frame[name] = pd.Series(held.pop(name), frame.index, object)
+    return frame, figures
 
 
 def _columns(cells: Sequence[Any], required: Sequence[str], optional: Sequence[str]) -> list[str]:
@@ -239,71 +237,61 @@ def _from_frame(
     return frame.set_axis(pd.RangeIndex(len(frame), name="row")).dropna(how="all")
 
 
+def _cells(column: pd.Series) -> np.ndarray:
+    """A frame's column of numbers. Durations and dates stay objects, and so are refused."""
+    if pd.api.types.is_numeric_dtype(column):
+        return column.to_numpy(float, na_value=np.nan)
+    return np.where(column.isna(), "", column.astype(object))
+
+
 def _convert(
-    frame: pd.DataFrame, key: str, figures: Figures, may_be_blank: Sequence[str], separator: str
+    frame: pd.DataFrame, key: str, figures: Figures, may_be_blank: Sequence[str], usual: str
 ) -> None:
-    """Put the number columns into the frame as floats."""
+    """Put the columns of numbers into the frame as floats. ``usual`` is the likely decimal mark."""
 
-    def batches(column: str) -> Iterator[pd.Series]:
-        start = 0
-        for batch in figures[column]:
-            if isinstance(batch, bytes):
-                cells = pickle.loads(batch)
-                batch = pd.Series(cells, frame.index[start : start + len(cells)], object, column)
-            start += len(batch)
-            yield batch
+    def fault(column: str, row: int, cause: object) -> ValueError:
+        return ValueError(f"{place(frame, key, frame.index[row])}: the {column} {cause}")
 
+    def spelled(column: str) -> np.ndarray:
+        values = np.empty(len(frame))
+        for row, cell in enumerate(figures[column]):
+            try:
+                values[row] = value(str(cell))
+            except ValueError as cause:
+                raise fault(column, row, cause) from None
+        return values
+
+    blank = {column: _blank(figures[column]) for column in may_be_blank if column in figures}
+    for column, empty in blank.items():
+        figures[column] = np.where(empty, np.array("0", figures[column].dtype), figures[column])
     try:
-        found = {c: np.concatenate([_plain(b, separator) for b in batches(c)]) for c in figures}
+        found = {column: _plain(cells, usual) for column, cells in figures.items()}
     except (OverflowError, TypeError, ValueError):
-        texts = (b for c in figures for b in batches(c) if not pd.api.types.is_numeric_dtype(b))
-        marks = numerals.decimal_marks(text for b in texts for text in set(map(str, b.tolist())))
-        spelled = partial(_spelled, frame, key, may_be_blank, marks, separator)
-        found = {c: np.concatenate(list(map(spelled, batches(c)))) for c in figures}
-    for column in figures:
-        values = found.pop(column)
-        wrong = (values < 0) | ~np.isfinite(values)
-        if column in may_be_blank:  # a typed NaN is a sum gone wrong, not a cell left empty
-            cells = pd.concat(batches(column))[np.isnan(values)]
-            wrong[np.isnan(values)] = [str(c).lower() == "nan" and not pd.isna(c) for c in cells]
-        for row in np.flatnonzero(wrong)[:1]:
+        texts = [column for column, cells in figures.items() if cells.dtype != float]
+        value = numerals.reader((str(cell) for column in texts for cell in figures[column]), usual)
+        found = figures | {column: spelled(column) for column in texts}
+    figures.clear()  # of a large file, the text takes twice the memory of the numbers
+    for column, values in found.items():
+        for row in np.flatnonzero((values < 0) | ~np.isfinite(values))[:1]:
+            shown = f"{values[row]:g}".replace("nan", "NaN")
             cause = "negative" if values[row] < 0 else "not a finite number"
-            where = place(frame, key, frame.index[row])
-            shown = "NaN" if np.isnan(values[row]) else f"{values[row]:g}"
-            raise ValueError(f"{where}: the {column} {shown} is {cause}")
-        frame[column] = values
+            raise fault(column, row, f"{shown} is {cause}")
+        frame[column] = np.where(blank.get(column, False), np.nan, values)
 
 
-def _plain(cells: pd.Series, separator: str) -> np.ndarray:
-    """The quick way, for numbers with the usual decimal mark and nothing else in them."""
-    if separator == ";":  # a point may separate thousands here, so make it fail
-        return np.array(
-            [cell.replace(".", "?").replace(",", ".") for cell in cells.tolist()], float
-        )
-    return cells.to_numpy(float, na_value=np.nan)
+def _blank(cells: np.ndarray) -> np.ndarray:
+    """Which cells are left empty. A typed NaN is not: it is a sum gone wrong."""
+    if cells.dtype == float:
+        return np.isnan(cells)
+    words = BLANKS - {"nan"}
+    return np.array([str(cell).strip().lower() in words for cell in cells], bool)
 
 
-def _spelled(
-    frame: pd.DataFrame,
-    key: str,
-    may_be_blank: Sequence[str],
-    marks: set[str],
-    separator: str,
-    cells: pd.Series,
-) -> np.ndarray:
-    if pd.api.types.is_numeric_dtype(cells):
-        return cells.to_numpy(float, na_value=np.nan)
-    codes, distinct = pd.factorize(cells.astype(str).where(cells.notna(), ""))
-    column, values = cells.name, np.full(len(distinct), np.nan)
-    for code, text in enumerate(distinct.tolist()):
-        try:
-            if not (column in may_be_blank and text.lower() in BLANKS):
-                values[code] = numerals.value(text.strip(), marks, separator)
-        except ValueError as fault:
-            where = place(frame, key, cells.index[np.argmax(codes == code)])
-            cause = f"{text!r:.40} {fault}" if text else "is missing"
-            raise ValueError(f"{where}: the {column} {cause}") from None
-    return values[codes]
+def _plain(cells: np.ndarray, mark: str) -> np.ndarray:
+    """The quick way, for numbers with this decimal mark and nothing else in them."""
+    if mark == ",":  # a point may separate thousands here, so make it fail
+        cells = np.strings.replace(np.strings.replace(cells, ".", "?"), ",", ".")
+    return cells.astype(float)
 
 
 def _refuse_total(frame: pd.DataFrame, key: str, columns: list[str]) -> None:

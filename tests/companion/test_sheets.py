@@ -160,6 +160,20 @@ def test_a_frame_keeps_its_names_and_is_left_alone():
         read(given.assign(expense=[1, 1, None, 1]))
 
 
+def test_durations_and_dates_are_not_taken_for_numbers():
+    for time in (pd.to_timedelta([90], "s"), pd.to_datetime(["2020-01-01"])):
+        with pytest.raises(ValueError, match=r"row 0, job 'a': the time '.*' is not a number"):
+            read(pd.DataFrame({"job": "a", "time": time, "expense": 1}))
+
+
+def test_blanks_in_a_frame_are_read_and_left_alone():
+    given = pd.DataFrame({"dataset": ["a", "b"], "usage": ["none", "2"], "size": [None, 1.0]})
+    before, numbers = given.copy(), ["usage", "size"]
+    frame = read_sheet(given, ["dataset"], numbers, numbers=numbers, may_be_blank=numbers)
+    assert frame[numbers].fillna(-1).to_numpy().tolist() == [[-1, -1], [2, 1]]
+    pd.testing.assert_frame_equal(given, before)
+
+
 @pytest.mark.parametrize("other", ["2", ""])
 def test_a_typed_nan_is_not_a_blank(tmp_path, other):
     file = tmp_path / "rates.csv"
