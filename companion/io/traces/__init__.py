@@ -41,6 +41,4 @@ def read_trace(path: FileName, *, repair: bool = False) -> nx.DiGraph:
         ValueError: With the file, the task and the cause.
     """
     with naming(path), collector_paused():
-        if not is_trace(path):
-            raise ValueError(f"the name of a trace ends in {', '.join(_PARSERS)}")
         return build(_PARSERS[Path(path).suffix.lower()](read_bytes(path)), repair)

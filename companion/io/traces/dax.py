@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
-from companion.io.traces.records import Task, Trace, by_direction, check_count
+from companion.io.traces.records import Task, Trace, check_count
 
 STREAMS = {"stdin": "input", "stdout": "output", "stderr": "output"}
 
@@ -68,7 +68,7 @@ def _task(job: Element, tools: dict[Any, dict[str, Any]], sizes: dict[str, Any])
     uses = [(file, sizes.get(file) if size is None else size, link) for file, size, link in uses]
     memory, unit = found.get("memory", (None, 1))
     runtime, cores = (job.get(key, found.get(key)) for key in ("runtime", "cores"))
-    return Task(task, runtime, *by_direction(task, uses), memory, cores, unit, name)
+    return Task(task, name, uses, runtime, cores, memory, unit)
 
 
 def _tool(element: Element) -> tuple[str | None, ...]:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import networkx as nx
 
 from companion.graphs import topological
-from companion.io.traces.records import Task, Trace
+from companion.io.traces.records import Sizes, Trace, check_count, checked
 
 # Looking further back for a file's only writer could at best save a redundant edge.
 _LOOK_BACK = 100
@@ -40,14 +40,14 @@ def build(trace: Trace, repair: bool) -> nx.DiGraph:
     """Check a parsed trace and return the graph that `read_trace` describes."""
     if not trace.tasks:
         raise ValueError("the trace has no tasks")
-    numbers = _Numbers(repair)
-    tasks: dict[str, Task] = {}
+    check_count(len(trace.tasks))
+    facts, inputs, outputs, repairs = {}, {}, {}, Counter[str]()
     for task in trace.tasks:
-        if task.id in tasks:
-            raise ValueError(f"task {task.id!r} is listed twice")
-        tasks[task.id] = numbers.checked(task)
-    graph = _in_order(tasks, trace.edges)
-    files = _files(graph, tasks)
+        if (name := task.id) in facts:
+            raise ValueError(f"task {name!r} is listed twice")
+        facts[name], inputs[name], outputs[name] = checked(task, repairs if repair else None)
+    graph = _in_order(facts, trace.edges)
+    files = _files(graph, inputs, outputs)
     undeclared = [
         (file.producer, reader)
         for file in files.values()
@@ -57,42 +57,44 @@ def build(trace: Trace, repair: bool) -> nx.DiGraph:
         and not _nearest(graph, reader, {file.producer}, {}, _LOOK_BACK)
     ]
     if undeclared:
-        graph = _in_order(tasks, trace.edges + undeclared)
-    graph.graph.update(format=trace.format, files=files, repairs=numbers.repairs())
+        graph = _in_order(facts, trace.edges + undeclared)
+    counts = [f"{n:,} negative {what} value{'s' * (n > 1)}" for what, n in repairs.items()]
+    repaired = f"{' and '.join(counts)} taken as 0" if counts else ""
+    graph.graph.update(format=trace.format, files=files, repairs=repaired)
     return graph
 
 
-def _in_order(tasks: dict[str, Task], edges: list[tuple[str, str]]) -> nx.DiGraph:
-    ids = list(tasks)
-    order, arcs = topological(ids, edges, "task")
-    ids = [ids[position] for position in order.tolist()]
+def _in_order(facts: dict[str, Any], edges: list[tuple[str, str]]) -> nx.DiGraph:
+    tasks = list(facts)
+    order, arcs = topological(tasks, edges, "task")
+    tasks = [tasks[position] for position in order.tolist()]
     graph = nx.DiGraph()
-    for task in map(tasks.__getitem__, ids):
-        measured = {"runtime": task.runtime, "memory": task.memory, "cores": task.cores}
-        graph.add_node(task.id, **measured, tool=task.tool, speed=task.megahertz / 1000)
-    graph.add_edges_from((ids[tail], ids[head]) for tail, head in arcs.tolist())
+    graph.add_nodes_from((task, facts[task]) for task in tasks)
+    graph.add_edges_from((tasks[tail], tasks[head]) for tail, head in arcs.tolist())
     return graph
 
 
-def _files(graph: nx.DiGraph, tasks: dict[str, Task]) -> dict[str, File]:
+def _files(
+    graph: nx.DiGraph, inputs: dict[str, Sizes], outputs: dict[str, Sizes]
+) -> dict[str, File]:
     position = {task: index for index, task in enumerate(graph)}
     written: dict[str, dict[str, File]] = defaultdict(dict)
     for task in graph:
-        for name, size in tasks[task].outputs:
+        for name, size in outputs[task].items():
             written[name][task] = File(size, task, [])
-    inputs: dict[str, File] = {}
+    unwritten = defaultdict(list)  # the readers of each input of the workflow
     traced: dict[str, dict[str, list[str]]] = defaultdict(dict)
     for task in graph:
-        for name, size in dict(tasks[task].inputs).items():
+        for name in inputs[task]:
             writers = _writers_read(graph, position, task, written.get(name, ()), traced[name])
             for writer in writers:
                 written[name][writer].readers.append(task)
             if not writers:
-                file = inputs.setdefault(name, File(size, None, []))
-                file.readers.append(task)
-                if size is not None and (file.size is None or size > file.size):
-                    inputs[name] = file._replace(size=size)
-    files = dict(inputs)
+                unwritten[name].append(task)
+    files = {}
+    for name, readers in unwritten.items():
+        sizes = [size for task in readers if (size := inputs[task][name]) is not None]
+        files[name] = File(max(sizes, default=None), None, readers)
     for name, versions in written.items():
         for writer, file in versions.items():
             label = name
@@ -142,49 +144,3 @@ def _nearest(
         if len(seen) > reach:
             break
     return list(dict.fromkeys(found))
-
-
-class _Numbers:
-    """Checks a task's numbers, and counts those that it repairs."""
-
-    def __init__(self, repair: bool) -> None:
-        self.repair = repair
-        self.repaired: Counter[str] = Counter()
-
-    def checked(self, task: Task) -> Task:
-        if task.runtime is None:
-            raise ValueError(f"task {task.id!r} has no runtime")
-        inputs, outputs = (
-            [(name, self.number(size, "size", task.id, name)) for name, size in files]
-            for files in (task.inputs, task.outputs)
-        )
-        runtime = self.number(task.runtime, "runtime", task.id)
-        memory = (self.number(task.memory, "memory", task.id) or 0.0) * task.memory_unit
-        cores = self.number(task.cores, "core count", task.id) or 1.0
-        megahertz = self.number(task.megahertz, "speed", task.id) or 0.0
-        return Task(task.id, runtime, inputs, outputs, memory, cores, 1, task.tool, megahertz)
-
-    def number(self, value: Any, what: str, task: str, file: str | None = None) -> float | None:
-        if value is None:
-            return None
-        try:
-            number = math.nan if isinstance(value, bool) else float(value)
-        except (OverflowError, TypeError, ValueError):
-            number = math.nan
-        if 0 <= number < math.inf:
-            return number
-        place = f"task {task!r}" + (f", file {file!r}" if file else "")
-        if not math.isfinite(number):
-            raise ValueError(f"{place}: the {what} {value!r:.40} is not a finite number")
-        if not self.repair:
-            raise ValueError(
-                f"{place}: the {what} {number:g} is negative; the repair option takes it as 0"
-            )
-        self.repaired[what] += 1
-        return 0.0
-
-    def repairs(self) -> str:
-        counts = [
-            f"{n:,} negative {what} value{'s' * (n > 1)}" for what, n in self.repaired.items()
-        ]
-        return " and ".join(counts) + " taken as 0" if counts else ""

@@ -2,9 +2,10 @@
 
 import json
 import posixpath
+from collections.abc import Callable
 from typing import Any
 
-from companion.io.traces.records import Task, Trace, by_direction, check_count
+from companion.io.traces.records import Task, Trace, check_count
 
 VERSIONS = ("1.0", "1.1", "1.2", "1.3", "1.4", "1.5", "1.6")
 
@@ -43,24 +44,23 @@ def parse(content: bytes) -> Trace:
 def _separate(workflow: dict[str, Any]) -> tuple[list[Task], list[tuple[str, str]]]:
     """From 1.5 on, the graph, the files and the measurements lie apart, joined by id."""
     specification = _field(workflow, "specification", dict, "'workflow'")
-    entries = _field(specification, "tasks", list, "'specification'")
-    check_count(len(entries))
+    entries = _by_id(_field(specification, "tasks", list, "'specification'"), "task")
     files = _by_id(_field(specification, "files", list, "'specification'", []), "file")
     execution = _field(workflow, "execution", dict, "'workflow'", {})
     runs = _by_id(_field(execution, "tasks", list, "'execution'", []), "executed task")
-    sizes = {name: file.get("sizeInBytes") for name, file in files.items()}
-    speeds, tasks, edges = _speeds(execution), [], []
-    for task, entry in _by_id(entries, "task").items():
-        inputs, outputs = (
-            [(name, sizes.get(name)) for name in _names(entry, key, task)]
-            for key in ("inputFiles", "outputFiles")
-        )
+    speed_of, tasks, edges = _speeds(execution), [], []
+    for task, entry in entries.items():
+        uses = [
+            (name, files.get(name, {}).get("sizeInBytes"), link)
+            for key, link in [("inputFiles", "input"), ("outputFiles", "output")]
+            for name in _names(entry, key, task)
+        ]
         run = runs.get(task, {})
-        runtime, memory, cores = map(run.get, ("runtimeInSeconds", "memoryInBytes", "coreCount"))
+        runtime, cores, memory = map(run.get, ("runtimeInSeconds", "coreCount", "memoryInBytes"))
         name = entry.get("name", task)  # where it is not the id, it is that of a step
         tool = _program(run) if name == task else str(name)
-        speed = _speed(speeds, _names(run, "machines", task))
-        tasks.append(Task(task, runtime, inputs, outputs, memory, cores, 1, tool, speed))
+        speed = speed_of(_names(run, "machines", task))
+        tasks.append(Task(task, tool, uses, runtime, cores, memory, 1, speed))
         edges += _edges(entry, task)
     return tasks, edges
 
@@ -68,25 +68,22 @@ def _separate(workflow: dict[str, Any]) -> tuple[list[Task], list[tuple[str, str
 def _inline(workflow: dict[str, Any]) -> tuple[list[Task], list[tuple[str, str]]]:
     """Up to 1.4 a task holds its own files and measurements, and goes by its name."""
     entries = _field(workflow, "jobs" if "jobs" in workflow else "tasks", list, "'workflow'")
-    check_count(len(entries))
     names = [_name(entry, "name", f"task number {n}") for n, entry in enumerate(entries, 1)]
     ids = [str(entry.get("id", name)) for entry, name in zip(entries, names, strict=True)]
     if len(set(names)) < len(names):
         names = ids
-    speeds, tasks, edges = _speeds(workflow), [], []
+    speed_of, tasks, edges = _speeds(workflow), [], []
     for task, entry in zip(names, entries, strict=True):
         place = f"a file of task {task!r}"
         uses = [  # `size` is in bytes in the published traces, though documented as KB
             (_path(use, place), use.get("sizeInBytes", use.get("size")), use.get("link"))
             for use in _field(entry, "files", list, f"task {task!r}", [])
         ]
-        runtime = entry.get("runtimeInSeconds", entry.get("runtime"))
-        key, unit = ("memoryInBytes", 1) if "memoryInBytes" in entry else ("memory", 1000)
-        inputs, outputs = by_direction(task, uses)
-        needs = entry.get(key), entry.get("cores"), unit
+        runtime, cores = entry.get("runtimeInSeconds", entry.get("runtime")), entry.get("cores")
+        memory, unit = ("memoryInBytes", 1) if "memoryInBytes" in entry else ("memory", 1000)
         tool = str(entry.get("category") or _program(entry) or entry["name"])
-        speed = _speed(speeds, [str(entry.get("machine"))])
-        tasks.append(Task(task, runtime, inputs, outputs, *needs, tool, speed))
+        speed = speed_of([str(entry.get("machine"))])
+        tasks.append(Task(task, tool, uses, runtime, cores, entry.get(memory), unit, speed))
         edges += _edges(entry, task)
     known = dict(zip(ids + names, names + names, strict=True))  # an edge may use either
     return tasks, [(known.get(tail, tail), known.get(head, head)) for tail, head in edges]
@@ -106,9 +103,9 @@ def _program(entry: dict[str, Any]) -> str | None:
     return words[0] if len(words) == 1 else None
 
 
-def _speeds(entry: dict[str, Any]) -> dict[str | None, float]:
-    """MHz by machine, and under None the fastest, which is safest for a task on an unnamed one."""
-    speeds: dict[str | None, float] = {}
+def _speeds(entry: dict[str, Any]) -> Callable[[list[str]], float]:
+    """The MHz of a task on these machines. If none is known, the trace's fastest is safest."""
+    speeds = {}
     for machine in _field(entry, "machines", list, "the trace", []):
         cpu = machine.get("cpu") if isinstance(machine, dict) else None
         speed = cpu.get("speedInMHz", cpu.get("speed")) if isinstance(cpu, dict) else None
@@ -117,11 +114,8 @@ def _speeds(entry: dict[str, Any]) -> dict[str | None, float]:
                 speeds[str(machine.get("nodeName"))] = float(speed)
         except (OverflowError, TypeError, ValueError):
             raise ValueError(f"a machine's speed {speed!r:.40} is not a number") from None
-    return speeds | {None: max(speeds.values(), default=0)}
-
-
-def _speed(speeds: dict[str | None, float], machines: list[str]) -> float:
-    return max((speeds[name] for name in machines if name in speeds), default=speeds[None])
+    fastest = max(speeds.values(), default=0)
+    return lambda names: max((speeds[name] for name in names if name in speeds), default=fastest)
 
 
 def _edges(entry: dict[str, Any], task: str) -> list[tuple[str, str]]:
