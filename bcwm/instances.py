@@ -9,7 +9,8 @@ import numpy as np
 
 from bcwm.cloud import CONTINUOUS, Billing, Catalog
 from bcwm.job import MAX_OPTIONS, Jobs, check_candidates, workloads
-from bcwm.problem import Problem, check_size, priced
+from bcwm.placement import priced
+from bcwm.problem import Problem, check_size
 from companion.arrays import Floats, Ints
 from companion.graphs import topological
 
@@ -90,7 +91,7 @@ def generate(
     ordered = tuple(names[position] for position in order.tolist())
     tables, placement = priced(ordered, drawn, catalog, billing)
     plain = np.asarray(seed).tolist() if isinstance(seed, Sequence | int | np.integer) else None
-    return _Drawn(ordered, arcs, tables, placement, {}, plain)
+    return _Drawn(ordered, arcs, tables, placement, seed=plain)
 
 
 def _on_offer(catalog: Any, vm_types: int | None) -> Catalog:

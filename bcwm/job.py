@@ -2,16 +2,13 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bcwm.cloud import Billing, Catalog, Machines, cheapest_packing
-from bcwm.core.arrays import Tables
-from bcwm.core.tables import undominated
-from companion.arrays import Bools, Floats, Ints
+from bcwm.cloud import Catalog, Machines, cheapest_packing
+from companion.arrays import Floats, Ints
 from companion.compiling import light_kernel
 
 MAX_OPTIONS = 1_000
@@ -73,48 +70,9 @@ class Options(NamedTuple):
     first: Ints
     tasks: Ints
     vm_class: Ints
+    vm: Ints  # a row of the catalog's machines, or PACKED
     time: Floats  # seconds
-    price: Floats  # $/h of the cheapest VMs that hold the tasks
-
-
-class Runs(NamedTuple):
-    """One recorded run of each job, and what `bcwm.read` was told to assume about it."""
-
-    tool: np.ndarray
-    gigacycles: Floats  # of each core: the runtime times the recorded speed
-    cores: Ints
-    memory: Floats  # GB, for the whole job
-    max_tasks: Ints
-    overhead: Floats
-    startup: Floats
-    spread: Bools
-
-    def of(self, jobs: Ints | list[int]) -> "Runs":
-        """The runs of these jobs only."""
-        return Runs(*(np.asarray(column)[jobs] for column in self))
-
-
-class Placement(NamedTuple):
-    """What lies behind the rows of a problem's tables. The last two are for a trace."""
-
-    jobs: Jobs
-    catalog: Catalog
-    billing: Billing
-    tasks: Ints
-    vm_class: Ints
-    vm: Ints | None = None  # a row of the catalog's machines, or PACKED
-    runs: Runs | None = None
-
-    def rented(self, rows: Ints, jobs: Ints) -> list[dict[str, int]]:
-        """How many VMs of each type these rows take, given the job to which each belongs."""
-        pack = cache(lambda *need: self.catalog.pack(*need)[1])
-        types = np.full(len(rows), PACKED) if self.vm is None else self.vm[rows]
-        return [
-            pack(self.catalog.classes[self.vm_class[row]], self.tasks[row], self.jobs.memory[job])
-            if vm == PACKED
-            else {self.catalog.names[vm]: 1}
-            for row, job, vm in zip(rows, jobs, types, strict=True)
-        ]
+    price: Floats  # $/h
 
 
 @light_kernel
@@ -136,7 +94,7 @@ def all_options(jobs: Jobs, machines: Machines, speeds: Floats) -> Options:
                     count[row], classes[row], price[row] = tasks, vm_class, packed[tasks]
                     row += 1
         first[job + 1] = row
-    return Options(first, count[:row], classes[:row], time[:row], price[:row])
+    return Options(first, count[:row], classes[:row], np.full(row, PACKED), time[:row], price[:row])
 
 
 def check_candidates(splits: int, catalog: Catalog) -> None:
@@ -146,15 +104,6 @@ def check_candidates(splits: int, catalog: Catalog) -> None:
             f"jobs × task limit × VM classes is {candidates:,}, past the limit of "
             f"{MAX_CANDIDATES:,}: lower the task limit or shorten the catalog"
         )
-
-
-def build_tables(jobs: Jobs, catalog: Catalog, billing: Billing) -> tuple[Tables, Placement]:
-    """Each job's time-expense table: the paper's ``bldTET``."""
-    options = all_options(jobs, catalog.machines, catalog.speeds)
-    tables, kept = undominated(
-        options.first, options.time, options.price * billing.hours(options.time)
-    )
-    return tables, Placement(jobs, catalog, billing, options.tasks[kept], options.vm_class[kept])
 
 
 def _checked(name: Hashable, job: Job, catalog: Catalog) -> tuple[Floats, list[float]]:

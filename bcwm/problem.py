@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from numbers import Integral
@@ -18,7 +18,8 @@ from bcwm.cloud import Billing, Catalog
 from bcwm.core.arrays import Dag, Tables
 from bcwm.core.paths import makespan
 from bcwm.core.tables import cheapest, fastest, undominated
-from bcwm.job import MAX_OPTIONS, Job, Jobs, Placement, build_tables
+from bcwm.job import MAX_OPTIONS, Job, Jobs
+from bcwm.placement import Placement, priced
 from companion.arrays import Floats, Ints, read_only
 from companion.graphs import topological
 from companion.io.numerals import written
@@ -45,6 +46,7 @@ class Problem:
         placement: The tasks and VM class of each option, if the problem came from a catalog.
             Times are then in seconds and expenses in dollars.
         assumptions: What had to be assumed to turn the input into tables, by topic.
+        further: The user's further columns for each option, such as the machine measured.
     """
 
     jobs: tuple[Hashable, ...]
@@ -52,8 +54,10 @@ class Problem:
     tables: Tables
     placement: Placement | None = None
     assumptions: Mapping[str, str] = field(default_factory=dict)
+    further: pd.DataFrame | None = None
 
     def __post_init__(self) -> None:
+        _check_tables(self.jobs, self.tables)
         # The cached properties below are only true of arrays that cannot change.
         vars(self).update(arcs=read_only(self.arcs), tables=_frozen(self.tables))
 
@@ -66,11 +70,11 @@ class Problem:
 
         ``edges`` holds ``(before, after)`` pairs of job names, or is a networkx graph.
         """
-        jobs, arcs = _ordered(tables, edges)
+        jobs, arcs = in_order(tables, edges)
         options = [_pairs(job, tables[job]) for job in jobs]
-        first, values = np.cumsum([0, *map(len, options)]), np.concatenate(options)
-        _check_values(jobs, first, values)
-        return cls(jobs, arcs, undominated(first, *values.T.copy())[0])
+        given = Tables(np.cumsum([0, *map(len, options)]), *np.concatenate(options).T.copy())
+        _check_tables(jobs, given)
+        return cls(jobs, arcs, undominated(*given)[0])
 
     @classmethod
     def from_jobs(
@@ -85,7 +89,7 @@ class Problem:
 
         The defaults are the paper's Table IV, billed by the second with a 60-second minimum.
         """
-        names, arcs = _ordered(jobs, edges)
+        names, arcs = in_order(jobs, edges)
         if not isinstance(catalog, Catalog):
             catalog = Catalog.paper() if catalog is None else Catalog(catalog)
         billing = billing or Billing()
@@ -155,7 +159,10 @@ class Problem:
                 " + ".join(f"{count} × {vm}" for vm, count in vms.items())
                 for vms in placed.rented(rows, jobs)
             ]
-        return pd.DataFrame(columns)
+        frame = pd.DataFrame(columns)
+        if self.further is not None:
+            frame = frame.join(self.further.iloc[rows].reset_index(drop=True))
+        return frame
 
     def to_csv(self, path: str | PathLike[str]) -> None:
         """Write an options CSV, which `read` turns into exactly these tables and this graph.
@@ -192,24 +199,12 @@ def check_size(jobs: int) -> None:
         raise ValueError(f"a workflow needs 1 to {MAX_JOBS:,} jobs, not {jobs:,}")
 
 
-def priced(
-    names: Sequence[Hashable], jobs: Jobs, catalog: Catalog, billing: Billing
-) -> tuple[Tables, Placement]:
-    """The jobs' tables, unless one is empty or holds a number that is too large."""
-    tables, placement = build_tables(jobs, catalog, billing)
-    for job in np.flatnonzero(np.diff(tables.first) == 0).tolist():
-        raise ValueError(
-            f"no VM type can run job {names[job]!r}, whose tasks need {jobs.memory[job]:g} GB"
-        )
-    _check_values(names, tables.first, np.column_stack(tables[1:]))
-    return tables, placement
-
-
 def _frozen(arrays: Any) -> Any:
     return arrays._make(map(read_only, arrays))
 
 
-def _ordered(jobs: Mapping[Any, Any], edges: Edges) -> tuple[tuple[Hashable, ...], Ints]:
+def in_order(jobs: Collection[Any], edges: Edges) -> tuple[tuple[Hashable, ...], Ints]:
+    """The ``jobs`` and the ``arcs`` of a problem, from names and precedences in any order."""
     check_size(len(jobs))
     if isinstance(edges, nx.Graph):
         if not edges.is_directed():
@@ -239,8 +234,9 @@ def _pairs(job: Hashable, options: Any) -> Floats:
     return pairs
 
 
-def _check_values(jobs: Sequence[Hashable], first: Ints, values: Floats) -> None:
-    for row, column in np.argwhere(~((values >= 0) & (values <= LARGEST_VALUE)))[:1]:
-        job, value = jobs[np.searchsorted(first, row, "right") - 1], values[row, column]
-        fault = "negative" if value < 0 else "too large" if value > 0 else "not a number (NaN)"
-        raise ValueError(f"job {job!r}: the {('time', 'expense')[column]} {value:g} is {fault}")
+def _check_tables(jobs: Sequence[Hashable], tables: Tables) -> None:
+    for what, values in [("time", tables.time), ("expense", tables.expense)]:
+        for row in np.flatnonzero(~((values >= 0) & (values <= LARGEST_VALUE)))[:1]:
+            job, value = jobs[np.searchsorted(tables.first, row, "right") - 1], values[row]
+            fault = "negative" if value < 0 else "too large" if value > 0 else "not a number (NaN)"
+            raise ValueError(f"job {job!r}: the {what} {value:g} is {fault}")

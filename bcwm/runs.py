@@ -5,38 +5,58 @@ VM type with enough memory is one way to run it, and the paper's speed-up law pr
 of cores than the recorded one.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from bcwm.cloud import Billing, Catalog
-from bcwm.core.arrays import Tables
-from bcwm.core.tables import undominated
+from bcwm.cloud import Catalog
 from bcwm.job import (
     MAX_CANDIDATES,
     MAX_OPTIONS,
-    PACKED,
     Jobs,
     Options,
-    Placement,
-    Runs,
     all_options,
     check_candidates,
     workloads,
 )
-from companion.arrays import Floats, Ints
+from companion.arrays import Bools, Floats, Ints
 
 
-def tables_of(runs: Runs, catalog: Catalog, billing: Billing) -> tuple[Tables, Placement]:
-    """Each job's time-expense table."""
+class Runs(NamedTuple):
+    """One recorded run of each job, and what `bcwm.read` was told to assume about it."""
+
+    tool: np.ndarray
+    gigacycles: Floats  # of each core: the runtime times the recorded speed
+    cores: Ints
+    memory: Floats  # GB, for the whole job
+    max_tasks: Ints
+    overhead: Floats
+    startup: Floats
+    spread: Bools
+
+    def of(self, jobs: Ints | list[int]) -> "Runs":
+        """The runs of these jobs only."""
+        return Runs(*(np.asarray(column)[jobs] for column in self))
+
+    def load(self, job: Ints, tasks: Ints) -> Floats:
+        """The gigacycles of each core of these jobs: on the recorded cores, what was recorded."""
+        overheads, law = np.unique(self.overhead, return_inverse=True)
+        each = workloads(np.ones(len(overheads)), MAX_OPTIONS, overheads[:, None])
+        each /= np.arange(1, MAX_OPTIONS + 1)
+        return self.gigacycles[job] * (each[law[job], tasks - 1] / each[law, self.cores - 1][job])
+
+    def as_jobs(self, catalog: Catalog) -> Jobs:
+        """The paper's jobs, in which every task needs the memory of the whole job."""
+        first = np.cumsum([0, *self.max_tasks])
+        job = np.repeat(np.arange(len(self.cores)), self.max_tasks)
+        tasks = np.arange(len(job)) - first[job] + 1
+        shares = np.ones((len(self.cores), len(catalog.classes)))
+        return Jobs(first, self.load(job, tasks) * tasks * 1e9, self.memory, shares)
+
+
+def ways_to_run(runs: Runs, catalog: Catalog) -> Options:
+    """Every option of every job, dominated ones included."""
     check_candidates(int(runs.max_tasks.sum()), catalog)
-    options, vm = ways_to_run(runs, catalog)
-    expense = options.price * billing.hours(options.time)
-    tables, kept = undominated(options.first, options.time, expense)
-    chosen = options.tasks[kept], options.vm_class[kept], vm[kept]
-    return tables, Placement(_as_jobs(runs, catalog), catalog, billing, *chosen, runs)
-
-
-def ways_to_run(runs: Runs, catalog: Catalog) -> tuple[Options, Ints]:
-    """Every option, dominated ones included, and its row of ``catalog.machines`` or ``PACKED``."""
     if (candidates := len(runs.cores) * len(catalog.types)) > MAX_CANDIDATES:
         raise ValueError(
             f"jobs × VM types is {candidates:,}, past the limit of {MAX_CANDIDATES:,}: "
@@ -47,8 +67,8 @@ def ways_to_run(runs: Runs, catalog: Catalog) -> tuple[Options, Ints]:
         both = [np.concatenate(pair) for pair in zip(columns, _spread(runs, catalog), strict=True)]
         by_job = np.argsort(both[0], kind="stable")
         columns = tuple(column[by_job] for column in both)
-    job, vm, *rest = columns
-    return Options(np.searchsorted(job, np.arange(len(runs.cores) + 1)), *rest), vm
+    job, *rest = columns
+    return Options(np.searchsorted(job, np.arange(len(runs.cores) + 1)), *rest)
 
 
 def _on_one_vm(runs: Runs, catalog: Catalog) -> tuple[np.ndarray, ...]:
@@ -59,35 +79,18 @@ def _on_one_vm(runs: Runs, catalog: Catalog) -> tuple[np.ndarray, ...]:
     vm_class = np.searchsorted(machines.first, vm, "right") - 1
     cores, speed = machines.cores.astype(np.int64)[vm], catalog.speeds[vm_class]
     tasks = np.minimum(cores, runs.cores[job])
-    time = _gigacycles(runs, job, tasks) / speed
+    time = runs.load(job, tasks) / speed
     more = np.clip(runs.max_tasks[job], tasks, cores)
-    time_on_more = _gigacycles(runs, job, more) / speed + runs.startup[job]
+    time_on_more = runs.load(job, more) / speed + runs.startup[job]
     worth_it = time_on_more < time
     tasks[worth_it], time[worth_it] = more[worth_it], time_on_more[worth_it]
-    return job, vm, tasks, vm_class, time, machines.price[vm]
+    return job, tasks, vm_class, vm, time, machines.price[vm]
 
 
 def _spread(runs: Runs, catalog: Catalog) -> tuple[np.ndarray, ...]:
-    """The paper's options, in which every task needs the memory of the whole job."""
+    """The paper's options with several tasks, for the jobs that may have them."""
     chosen = np.flatnonzero(runs.spread)
-    jobs = _as_jobs(runs.of(chosen), catalog)
-    first, tasks, vm_class, time, price = all_options(jobs, catalog.machines, catalog.speeds)
-    job = np.repeat(chosen, np.diff(first))
-    columns = job, np.full(len(job), PACKED), tasks, vm_class, time + runs.startup[job], price
-    return tuple(column[tasks > 1] for column in columns)
-
-
-def _as_jobs(runs: Runs, catalog: Catalog) -> Jobs:
-    first = np.cumsum([0, *runs.max_tasks])
-    job = np.repeat(np.arange(len(runs.cores)), runs.max_tasks)
-    tasks = np.arange(len(job)) - first[job] + 1
-    shares = np.ones((len(runs.cores), len(catalog.classes)))
-    return Jobs(first, _gigacycles(runs, job, tasks) * tasks * 1e9, runs.memory, shares)
-
-
-def _gigacycles(runs: Runs, job: Ints, tasks: Ints) -> Floats:
-    """What each core of these jobs has to do: on the recorded cores, just what was recorded."""
-    overheads, law = np.unique(runs.overhead, return_inverse=True)
-    each = workloads(np.ones(len(overheads)), MAX_OPTIONS, overheads[:, None])
-    each /= np.arange(1, MAX_OPTIONS + 1)
-    return runs.gigacycles[job] * (each[law[job], tasks - 1] / each[law, runs.cores - 1][job])
+    ways = all_options(runs.of(chosen).as_jobs(catalog), catalog.machines, catalog.speeds)
+    job = np.repeat(chosen, np.diff(ways.first))
+    columns = job, ways.tasks, ways.vm_class, ways.vm, ways.time + runs.startup[job], ways.price
+    return tuple(column[ways.tasks > 1] for column in columns)

@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bcwm.core.tables import undominated
 from bcwm.job import MAX_OPTIONS
-from bcwm.problem import MAX_JOBS, Problem
+from bcwm.problem import MAX_JOBS, Problem, in_order
 from companion.arrays import Ints
 from companion.io.sheets import Sheet, edges_after, read_sheet, refuse_hidden_order
 
@@ -22,16 +20,6 @@ COUNTER = re.compile(
     r"[\W_]*(id|no|number|at)?\W*",
     re.IGNORECASE,
 )
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class _Annotated(Problem):
-    """A problem whose options keep the user's further columns, such as the machine measured."""
-
-    notes: pd.DataFrame = field(default_factory=pd.DataFrame)
-
-    def options(self, rows: Ints) -> pd.DataFrame:
-        return super().options(rows).join(self.notes.iloc[rows].reset_index(drop=True))
 
 
 def from_options(
@@ -51,31 +39,20 @@ def from_options(
     )
     further = [name for name in rows if name not in (*REQUIRED, "after", "start", "finish")]
     refuse_hidden_order(rows, further)
-    edges, assumptions = edges_after(rows, "job"), {}
-    rows = rows[REQUIRED + further]
+    jobs, arcs = in_order(rows["job"].drop_duplicates().tolist(), edges_after(rows, "job"))
+    rows, assumptions = rows[REQUIRED + further], {}
     if repeats != "separate" and (group := _repeats(rows, further)) is not None:
         rows = _medians(rows, group, allowed=repeats == "median")
         assumptions["repeats"] = f"the median time and expense of {(group >= 0).sum():,} rows"
-    tables, notes = _tables(rows, further)
-    del rows  # of a large file, it is as much memory as the next step needs
-    problem = Problem.from_tables(tables, edges)
-    parts = problem.jobs, problem.arcs, problem.tables, None, assumptions
-    if not further:
-        return Problem(*parts)
-    position = {job: k for k, job in enumerate(problem.jobs)}
-    owner = np.repeat([position[job] for job in tables], [len(t) for t in tables.values()])
-    return _Annotated(*parts, notes.iloc[np.argsort(owner, kind="stable")])
 
-
-def _tables(rows: pd.DataFrame, further: list[str]) -> tuple[dict[Any, np.ndarray], pd.DataFrame]:
-    """Each job's undominated options, and their further columns in the same order."""
-    job, names = pd.factorize(rows["job"])
+    # Of a large file every column counts, so each is taken out of the frame as it is used.
+    job = pd.Index(jobs, tupleize_cols=False).get_indexer(rows.pop("job"))
     first, by_job = np.cumsum([0, *np.bincount(job)]), np.argsort(job, kind="stable")
-    del job
-    tables, kept = undominated(first, *(rows[name].to_numpy()[by_job] for name in REQUIRED[1:]))
-    pairs = np.split(np.column_stack(tables[1:]), tables.first[1:-1])
-    notes = rows[further].iloc[by_job[kept] if further else []]
-    return dict(zip(names, pairs, strict=True)), notes.reset_index(drop=True)
+    tables, kept = undominated(first, *(rows.pop(name).to_numpy()[by_job] for name in REQUIRED[1:]))
+    for k in np.flatnonzero(np.diff(tables.first) > MAX_OPTIONS)[:1]:  # a file was stopped sooner
+        raise ValueError(f"job {jobs[k]!r} has more than the limit of {MAX_OPTIONS:,} options")
+    described = rows.iloc[by_job[kept]] if further else None
+    return Problem(jobs, arcs, tables, None, assumptions, described)
 
 
 def _repeats(rows: pd.DataFrame, further: list[str]) -> Ints | None:

@@ -11,7 +11,7 @@ import networkx as nx
 from bcwm.cloud import COLUMNS, Billing, Catalog
 from bcwm.io.options import REQUIRED, from_options
 from bcwm.io.runtimes import ByTool, from_runtimes, table_as_graph
-from bcwm.problem import Problem, check_size
+from bcwm.problem import Problem
 from companion.io.files import collector_paused, naming, notice
 from companion.io.sheets import Sheet, first_spellings, headings, opened, read_sheet
 from companion.io.traces import is_trace, read_trace
@@ -88,7 +88,6 @@ def read(
         else:
             graph = table_as_graph(sheet)
         _refuse(_given(repeats=repeats), "this is not a table of options")
-        check_size(len(graph))
         if jobs := nx.get_node_attributes(graph, "job"):
             _refuse(law, "these jobs have their own workloads")
             return Problem.from_jobs(jobs, graph, **cloud)

@@ -9,10 +9,10 @@ import networkx as nx
 import numpy as np
 
 from bcwm.cloud import Billing, Catalog
-from bcwm.job import MAX_OPTIONS, Runs
-from bcwm.problem import LARGEST_VALUE, MAX_JOBS, Problem
-from bcwm.runs import tables_of
-from companion.graphs import topological
+from bcwm.job import MAX_OPTIONS
+from bcwm.placement import priced
+from bcwm.problem import MAX_JOBS, Problem, in_order
+from bcwm.runs import Runs
 from companion.io.files import notice
 from companion.io.numerals import written
 from companion.io.output import listed
@@ -50,7 +50,8 @@ def table_as_graph(source: Sheet) -> nx.DiGraph:
     if further:
         notice(f"columns passed over: {listed(further)}; a trace has {', '.join(known)}")
     facts = rows.reindex(columns=["runtime", "cores", "memory", "tool"])
-    facts = facts.fillna({"cores": 1, "memory": 0}).assign(tool=facts["tool"].map(_text))
+    facts = facts.fillna({"cores": 1, "memory": 0})
+    facts["tool"] = [tool if isinstance(tool, str) else "" for tool in facts["tool"]]
     facts["memory"] *= 2**30
     graph = nx.DiGraph()
     graph.add_nodes_from(zip(rows["job"].tolist(), facts.to_dict("records"), strict=True))
@@ -66,15 +67,11 @@ def from_runtimes(
     **by_tool: Any,
 ) -> Problem:
     """The problem of a graph whose nodes have what `companion.io.traces.read_trace` gives them."""
-    if not graph.is_directed():
-        raise ValueError("precedences need a directed graph")
     if speed is not None and not 0 < speed < math.inf:
         raise ValueError(f"the speed must be above 0 GHz, not {speed}")
-    names = list(graph)
-    order, arcs = topological(names, graph.edges(), "job")
-    jobs = tuple(names[position] for position in order)
+    jobs, arcs = in_order(graph, graph)
     runtime, memory, cores, recorded = (
-        _attribute(graph, *item)[order]
+        _attribute(graph, jobs, *item)
         for item in [("runtime", None), ("memory", 0), ("cores", 1), ("speed", 0)]
     )
     tools = [str(graph.nodes[job].get("tool") or job) for job in jobs]
@@ -89,15 +86,10 @@ def from_runtimes(
     )
     origin = "the paper's Table IV, " if catalog is None else ""
     catalog, billing = catalog or Catalog.paper(), billing or Billing()
-    for job in np.flatnonzero(runs.memory > catalog.machines.memory.max())[:1]:
-        needed = written(runs.memory[job], 4)
-        raise ValueError(f"no VM type can run job {jobs[job]!r}, which needs {needed} GB")
+    tables, placement = priced(jobs, runs, catalog, billing)
     most_cores = catalog.machines.cores.max()
     if wide := [jobs[k] for k in np.flatnonzero((runs.cores > most_cores) & ~runs.spread)]:
         notice(f"recorded on more cores than any VM has, so planned on fewer: {listed(wide)}")
-    tables, placement = tables_of(runs, catalog, billing)
-    if not max(tables.time.max(), tables.expense.max()) <= LARGEST_VALUE:
-        raise ValueError(f"a time or an expense is past the limit of {LARGEST_VALUE:g}")
     most_memory = f"what each job used, {written(runs.memory.max(), 3)} GB at most"
     assumptions = {
         "runtimes": f"{_speed_in_words(speed, recorded)}, and inversely proportional to speed",
@@ -111,18 +103,14 @@ def from_runtimes(
     return Problem(jobs, arcs, tables, placement, assumptions)
 
 
-def _text(cell: Any) -> str | None:
-    return cell if isinstance(cell, str) else None
-
-
-def _attribute(graph: nx.DiGraph, name: str, default: float | None) -> np.ndarray:
-    values = graph.nodes(data=name, default=default)
-    for job, value in values:
+def _attribute(graph: nx.DiGraph, jobs: Sequence[Hashable], name: str, default: Any) -> np.ndarray:
+    values = [graph.nodes[job].get(name, default) for job in jobs]
+    for job, value in zip(jobs, values, strict=True):
         if value is None:
             raise ValueError(f"job {job!r} has no {name!r}")
         if not (isinstance(value, float | Real) and 0 <= float(value) < math.inf):
             raise ValueError(f"job {job!r}: the {name} must be 0 or more, not {value!r}")
-    return np.array([value for _, value in values], float)
+    return np.array(values, float)
 
 
 def _rules(name: str, given: Any) -> dict[str, Any]:

@@ -85,7 +85,7 @@ def _dominated(problem: Problem, job: Hashable, table: pd.DataFrame) -> list[tup
     jobs, catalog, billing, *_ = problem.placement
     k = problem.jobs.index(job)
     if (runs := problem.placement.runs) is not None:
-        options, _ = ways_to_run(runs.of([k]), catalog)
+        options = ways_to_run(runs.of([k]), catalog)
     else:
         loads = jobs.workload[jobs.first[k] : jobs.first[k + 1]]
         alone = Jobs(np.array([0, len(loads)]), loads, jobs.memory[[k]], jobs.cpu_share[[k]])
