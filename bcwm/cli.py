@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import bcwm
 from bcwm.experiments import command as reproduce
-from bcwm.io import judge
 from companion import commands
+from companion.commands import Options, Output, Parser, add_options, given
 from companion.io.files import naming
 
 PLAN_EXAMPLES = """examples:
@@ -23,137 +24,15 @@ An options CSV has the columns job, time, expense, after, and a row for each way
 TRADEOFF_EXAMPLES = """examples:
   bcwm tradeoff options.csv
   bcwm tradeoff trace.json --increment 3600 --plot curve.svg"""
+CHECK_EXAMPLES = """examples:
+  bcwm check options.csv plan.csv --budget 25
+  bcwm check trace.json plan.csv --deadline 3600
+
+A plan has a line for each job, with the columns job, time, expense, or else job, row, where row
+counts that job's options from 0. The exit status is 0 for a valid plan and 1 for an invalid one."""
 REPRODUCE_EXAMPLES = """examples:
   bcwm reproduce 2a 11 --runs 20
   bcwm reproduce --output results"""
-
-
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command line and return its exit status."""
-    parser = commands.Parser(
-        prog="bcwm",
-        description="Plan a workflow on cloud machines, under a budget or a deadline.",
-        epilog=PLAN_EXAMPLES,
-    )
-    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, add_arguments, command, examples, purpose in [
-        ("plan", _plan_arguments, _plan, PLAN_EXAMPLES, "choose how to run each job"),
-        ("tradeoff", _curve_arguments, _tradeoff, TRADEOFF_EXAMPLES, "show what each budget buys"),
-        ("check", _check_arguments, _check, judge.EXAMPLES, "judge a plan made by another program"),
-        (
-            "reproduce",
-            reproduce.add_arguments,
-            reproduce.run,
-            REPRODUCE_EXAMPLES,
-            "rerun the paper's experiments",
-        ),
-    ]:
-        subparser = subparsers.add_parser(
-            name, help=purpose, description=f"{purpose.capitalize()}.", epilog=examples
-        )
-        add_arguments(subparser)
-        subparser.set_defaults(command=command)
-    return commands.run(parser, argv)
-
-
-def _plan_arguments(parser: ArgumentParser) -> None:
-    goal = parser.add_argument_group("goal (give one)").add_mutually_exclusive_group(required=True)
-    goal.add_argument("--budget", type=float, metavar="X", help="the fastest plan that costs <= X")
-    goal.add_argument(
-        "--budget-factor",
-        type=float,
-        metavar="B",
-        help="a budget between the cheapest plan's expense (0) and the fastest's (1)",
-    )
-    goal.add_argument(
-        "--deadline",
-        type=float,
-        metavar="T",
-        help="the cheapest plan that ends by T (seconds, for a trace)",
-    )
-    search = parser.add_argument_group("search")
-    search.add_argument(
-        "--method",
-        default="auto",
-        metavar="M",
-        help="auto (default), exact, bawm, cgg, ggb, gr, cpg-drop, cpg-ratio, cpg-mixed or "
-        "cpg-level",
-    )
-    search.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
-    search.add_argument(
-        "--time-limit", type=float, metavar="S", help="stop auto or exact after S seconds"
-    )
-    search.add_argument(
-        "--noise",
-        type=_share,
-        default=0.2,
-        metavar="N",
-        help="to test a deadline, vary each runtime by up to this share (default: 0.2)",
-    )
-    _input_arguments(parser)
-    commands.add_output_options(parser, table="the whole schedule", figure="a Gantt chart")
-
-
-def _curve_arguments(parser: ArgumentParser) -> None:
-    search = parser.add_argument_group("search")
-    search.add_argument(
-        "--points",
-        type=int,
-        default=20,
-        metavar="N",
-        help="budgets to try, if there are too many plans to list (default: 20)",
-    )
-    search.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
-    _input_arguments(parser)
-    commands.add_output_options(parser, table="the curve", figure="the curve")
-
-
-def _check_arguments(parser: ArgumentParser) -> None:
-    _input_arguments(parser)
-    judge.add_arguments(parser)
-
-
-def _input_arguments(parser: ArgumentParser) -> None:
-    commands.add_input_options(parser)
-    parser.add_argument(
-        "--repeats",
-        choices=["median", "separate"],
-        help="for rows of options that look like repeated runs (default: refuse them)",
-    )
-    group = parser.add_argument_group("assumptions for a trace")
-    for flag, kind, metavar, text in [
-        (
-            "--catalog",
-            str,
-            "F",
-            "CSV of name, class, speed, cores, memory, price (default: the paper's)",
-        ),
-        ("--increment", float, "S", "VMs are billed in steps of S seconds (default: 1)"),
-        ("--minimum", float, "S", "and for at least S seconds (default: 60)"),
-        ("--speed", float, "GHZ", "of the cores in the trace (default: as recorded, or 2.5)"),
-    ]:
-        group.add_argument(flag, type=kind, metavar=metavar, help=text)
-    group = parser.add_argument_group(
-        "assumptions for each tool of a trace",
-        "Repeat these as needed. P is the name of a tool or a job, or a pattern such as 'bwa*'.",
-    )
-    for flag, kind, metavar, text in [
-        ("--max-tasks", int, "L", "a job can use L cores, or those recorded (default: 16)"),
-        ("--overhead", float, "C", "0 is a perfect speed-up, 1 is none (default: 0.5)"),
-        ("--startup", float, "S", "seconds lost by using more cores than recorded (default: 10)"),
-    ]:
-        group.add_argument(
-            flag, type=_by_pattern(kind), action="append", metavar=f"[P=]{metavar}", help=text
-        )
-    group.add_argument(
-        "--spread",
-        type=lambda pattern: (pattern, True),
-        action="append",
-        nargs="?",
-        const="*",
-        metavar="P",
-        help="a job may run on several VMs (default: on one)",
-    )
 
 
 def _share(text: str) -> float:
@@ -171,65 +50,133 @@ def _by_pattern(kind: type) -> Callable[[str], tuple[str, Any]]:
     return rule
 
 
+METHODS = "auto (default), exact, bawm, cgg, ggb, gr, cpg-drop, cpg-ratio, cpg-mixed or cpg-level"
+GOALS: Options = {
+    "--budget X": (float, "the fastest plan that costs <= X"),
+    "--budget-factor B": (float, "a budget from the cheapest plan's (0) to the fastest's (1)"),
+    "--deadline T": (float, "the cheapest plan that ends by T (seconds, for a trace)"),
+}
+LIMITS: Options = {
+    "--budget B": (float, "the most that the plan may cost"),
+    "--deadline T": (float, "the latest that it may end"),
+}
+PLAN_SEARCH: Options = {
+    "--method M": (str, METHODS),
+    "--seed N": (int, "default: 0"),
+    "--time-limit S": (float, "stop auto or exact after S seconds"),
+    "--noise N": (_share, "to test a deadline, vary runtimes by up to this share (default: 0.2)"),
+}
+CURVE_SEARCH: Options = {
+    "--points N": (int, "budgets to try, if there are too many plans to list (default: 20)"),
+    "--seed N": (int, "default: 0"),
+}
+ASSUMPTIONS: Options = {
+    "--catalog F": (str, "CSV of name, class, speed, cores, memory, price (default: the paper's)"),
+    "--increment S": (float, "VMs are billed in steps of S seconds (default: 1)"),
+    "--minimum S": (float, "and for at least S seconds (default: 60)"),
+    "--speed GHZ": (float, "of the cores in the trace (default: as recorded, or 2.5)"),
+}
+BY_TOOL: Options = {
+    "--max-tasks [P=]L": (_by_pattern(int), "a job can use L cores, or as recorded (default: 16)"),
+    "--overhead [P=]C": (_by_pattern(float), "0 is a perfect speed-up, 1 is none (default: 0.5)"),
+    "--startup [P=]S": (_by_pattern(float), "seconds that more cores cost a job (default: 10)"),
+}
+SPREAD: Options = {
+    "--spread P": (lambda tool: (tool, True), "a job may run on several VMs (default: on one)")
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line and return its exit status."""
+    purpose = "Plan a workflow on cloud machines, under a budget or a deadline."
+    parser = Parser(prog="bcwm", description=purpose, epilog=PLAN_EXAMPLES)
+    add = partial(commands.add_command, parser.add_subparsers(required=True, metavar="COMMAND"))
+
+    plan = add("plan", _plan, "choose how to run each job", PLAN_EXAMPLES)
+    _add_goal(plan, GOALS)
+    add_options(plan.add_argument_group("search"), PLAN_SEARCH)
+    _add_input(plan)
+    commands.add_output_options(plan, table="the whole schedule", figure="a Gantt chart")
+
+    curve = add("tradeoff", _tradeoff, "show what each budget buys", TRADEOFF_EXAMPLES)
+    add_options(curve.add_argument_group("search"), CURVE_SEARCH)
+    _add_input(curve)
+    commands.add_output_options(curve, table="the curve", figure="the curve")
+
+    check = add("check", _check, "judge a plan made by another program", CHECK_EXAMPLES)
+    _add_goal(check, LIMITS)
+    _add_input(check)
+    check.add_argument("plan", metavar="PLAN", help="a CSV file with an option for each job")
+
+    sweep = add("reproduce", reproduce.run, "rerun the paper's experiments", REPRODUCE_EXAMPLES)
+    reproduce.add_arguments(sweep)
+    return commands.run(parser, argv)
+
+
+def _add_goal(parser: Parser, goals: Options) -> None:
+    group = parser.add_argument_group("goal (give one)")
+    add_options(group.add_mutually_exclusive_group(required=True), goals)
+
+
+def _add_input(parser: Parser) -> None:
+    commands.add_input_options(parser).add_argument(
+        "--repeats",
+        choices=["median", "separate"],
+        help="for rows of options that look like repeated runs (default: refuse them)",
+    )
+    add_options(parser.add_argument_group("assumptions for a trace"), ASSUMPTIONS)
+    group = parser.add_argument_group(
+        "assumptions for each tool of a trace",
+        "Repeat these as needed. P is the name of a tool or a job, or a pattern such as 'bwa*'.",
+    )
+    add_options(group, BY_TOOL, action="append")
+    add_options(group, SPREAD, action="append", nargs="?", const="*")
+
+
 def _read(arguments: Namespace) -> bcwm.Problem:
-    def given(*names: str) -> dict[str, Any]:
-        return {name: value for name in names if (value := getattr(arguments, name)) is not None}
-
-    rules = given("increment", "minimum")
-    by_tool = given("max_tasks", "overhead", "startup", "spread")
-    options = given("catalog", "speed", "repeats", "repair", "encoding")
-    options |= {name: dict(pairs) for name, pairs in by_tool.items()}
-    billing = bcwm.Billing(**rules) if rules else None
+    options = given(arguments, "catalog speed repeats repair encoding")
+    for name, rules in given(arguments, "max_tasks overhead startup spread").items():
+        options[name] = dict(rules)
+    if billing := given(arguments, "increment minimum"):
+        options["billing"] = bcwm.Billing(**billing)
     with commands.progress_bar("reading") as progress:
-        return bcwm.read(arguments.file, billing=billing, progress=progress, **options)
+        return bcwm.read(arguments.file, progress=progress, **options)
 
 
-def _plan(arguments: Namespace) -> commands.Output:
-    from bcwm.io.report import plan_record, plan_summary, plan_table
+def _plan(arguments: Namespace) -> Output:
+    from bcwm.io import report
 
-    problem = _read(arguments)
-    factor = arguments.budget_factor
+    problem, options = _read(arguments), given(arguments, "budget deadline method seed time_limit")
     with naming(arguments.file), commands.progress_bar("planning") as progress:
-        plan = bcwm.solve(
-            problem,
-            budget=arguments.budget if factor is None else problem.budget(factor),
-            deadline=arguments.deadline,
-            method=arguments.method,
-            seed=arguments.seed,
-            time_limit=arguments.time_limit,
-            progress=progress,
-        )
+        if arguments.budget_factor is not None:
+            options["budget"] = problem.budget(arguments.budget_factor)
+        plan = bcwm.solve(problem, progress=progress, **options)
     return commands.output(
         arguments,
-        summary="" if arguments.json else plan_summary(plan, arguments.noise),
-        record=plan_record(plan, arguments.noise) if arguments.json else {},
-        table=plan_table(plan),
+        summary=lambda: report.plan_summary(plan, **given(arguments, "noise")),
+        record=lambda: report.plan_record(plan, **given(arguments, "noise")),
+        table=report.plan_table(plan),
         figure=plan.plot,
     )
 
 
-def _check(arguments: Namespace) -> commands.Output:
-    return judge.run(_read(arguments), arguments)
-
-
-def _tradeoff(arguments: Namespace) -> commands.Output:
-    from bcwm.io.report import curve_record, curve_summary
+def _tradeoff(arguments: Namespace) -> Output:
+    from bcwm.io import report
 
     problem = _read(arguments)
     with naming(arguments.file), commands.progress_bar("planning") as progress:
-        curve = bcwm.tradeoff(
-            problem, points=arguments.points, seed=arguments.seed, progress=progress
-        )
-
-    def figure() -> Any:
-        from bcwm.plot import tradeoff_curve, units_of
-
-        return tradeoff_curve(curve, units=units_of(problem))
-
+        curve = bcwm.tradeoff(problem, progress=progress, **given(arguments, "points seed"))
     return commands.output(
         arguments,
-        summary=curve_summary(problem, curve),
-        record=curve_record(problem, curve),
+        summary=lambda: report.curve_summary(problem, curve),
+        record=lambda: report.curve_record(problem, curve),
         table=curve,
-        figure=figure,
+        figure=lambda: bcwm.plot.tradeoff_curve(curve, units=bcwm.plot.units_of(problem)),
     )
+
+
+def _check(arguments: Namespace) -> Output:
+    from bcwm.io.judge import verdict
+
+    files, options = (arguments.file, arguments.plan), given(arguments, "budget deadline encoding")
+    return Output(verdict(_read(arguments), *files, **options), {})

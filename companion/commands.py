@@ -1,19 +1,7 @@
 """What both command lines share: errors in one line, output that is whole or absent, notices.
 
 A command is a function from parsed arguments to an `Output`. It prints and writes nothing itself,
-so bad input leaves nothing behind. This module loads no large library until a command runs::
-
-    def main(argv=None):
-        parser = Parser(prog="ids")
-        plan = parser.add_subparsers(required=True).add_parser("plan")
-        add_input_options(plan)
-        add_output_options(plan, table="the plan", figure="the dataflow")
-        plan.set_defaults(command=run_plan)
-        return run(parser, argv)
-
-    def run_plan(arguments):
-        ...
-        return output(arguments, summary=text, record=as_json, table=frame, figure=plan.plot)
+so bad input leaves nothing behind. This module loads no large library until a command runs.
 """
 
 from __future__ import annotations
@@ -27,16 +15,20 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias
 
 from companion.errors import InvalidPlanError, SolverError
-from companion.io.files import NOTICES
+from companion.io.files import NOTICES, notice
 from companion.io.output import csv_text, printable, write_files
 
 if TYPE_CHECKING:
     import pandas as pd
 
 PICTURES = (".png", ".svg", ".pdf")
+STDOUT = Path("-")
+
+# For each usage, such as "--seed N": what converts the value, and the help.
+Options: TypeAlias = Mapping[str, tuple[Callable[[str], Any], str]]
 
 
 class Output(NamedTuple):
@@ -56,54 +48,64 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {printable(message)} (see {self.prog} --help)\n")
 
 
-def add_input_options(parser: argparse.ArgumentParser) -> None:
-    """Add ``FILE``, ``--repair`` and ``--encoding``."""
+def add_command(commands: Any, name: str, command: Any, purpose: str, examples: str) -> Parser:
+    """Add a command to a parser's ``add_subparsers()``, and return its own parser."""
+    description = f"{purpose.capitalize()}."
+    parser = commands.add_parser(name, help=purpose, description=description, epilog=examples)
+    parser.set_defaults(command=command)
+    return parser
+
+
+def add_options(group: Any, options: Options, **settings: Any) -> None:
+    """Add options with no default here: that of the Python function holds, see `given`."""
+    for usage, (kind, text) in options.items():
+        flag, metavar = usage.split()
+        group.add_argument(flag, type=kind, metavar=metavar, help=text, **settings)
+
+
+def given(arguments: argparse.Namespace, names: str) -> dict[str, Any]:
+    """Those of the named options that the user gave."""
+    return {name: value for name in names.split() if (value := vars(arguments)[name]) is not None}
+
+
+def add_input_options(parser: Parser) -> Any:
+    """Add ``FILE``, ``--repair`` and ``--encoding``, and return the options' group."""
     parser.add_argument("file", metavar="FILE", help="a trace (.json, .xml, .dax) or a CSV file")
     group = parser.add_argument_group("reading")
-    group.add_argument(
-        "--repair", action="store_true", help="take a trace's negative runtimes and sizes as 0"
-    )
+    text = "take a trace's negative runtimes and sizes as 0"
+    group.add_argument("--repair", action="store_true", help=text)
     group.add_argument("--encoding", metavar="E", help="of a CSV file not in UTF-8 or UTF-16")
+    return group
 
 
-def add_output_options(parser: argparse.ArgumentParser, *, table: str, figure: str) -> None:
+def add_output_options(parser: Parser, *, table: str, figure: str) -> None:
     """Add ``--json``, ``--csv`` and ``--plot``; the two words say what the last two hold."""
     group = parser.add_argument_group("output")
     group.add_argument("--json", action="store_true", help="print one JSON object")
-    group.add_argument(
-        "--csv",
-        nargs="?",
-        const=Path("-"),
-        type=_target,
-        metavar="F",
-        help=f"write {table} to F as CSV, or with no F print it",
-    )
-    group.add_argument(
-        "--plot", type=_picture, metavar="F", help=f"draw {figure} in F ({', '.join(PICTURES)})"
-    )
+    text = f"write {table} to F as CSV, or with no F print it"
+    group.add_argument("--csv", nargs="?", const=STDOUT, type=_target, metavar="F", help=text)
+    add_options(group, {"--plot F": (_picture, f"draw {figure} in F ({', '.join(PICTURES)})")})
 
 
 def output(
     arguments: argparse.Namespace,
     *,
-    summary: str,
-    record: Mapping[str, Any],
+    summary: Callable[[], str],
+    record: Callable[[], Mapping[str, Any]],
     table: pd.DataFrame,
     figure: Callable[[], Any],
 ) -> Output:
     """What the options of `add_output_options` ask for. The table's index is not written."""
-    text, files = summary, {}
-    if arguments.json:
-        text = json.dumps(record, allow_nan=False)
-    if arguments.csv == Path("-"):
-        text = csv_text(table).removesuffix("\n")
-    elif arguments.csv:
+    files = {}
+    if arguments.csv not in (None, STDOUT):
         files[arguments.csv] = csv_text(table).encode()
     if arguments.plot:
         picture = io.BytesIO()
         figure().savefig(picture, format=arguments.plot.suffix[1:].lower(), dpi=170)
         files[arguments.plot] = picture.getvalue()
-    return Output(text, files)
+    if arguments.csv == STDOUT:
+        return Output(csv_text(table).removesuffix("\n"), files)
+    return Output(json.dumps(record(), allow_nan=False) if arguments.json else summary(), files)
 
 
 def run(parser: argparse.ArgumentParser, argv: Sequence[str] | None = None) -> int:
@@ -115,7 +117,7 @@ def run(parser: argparse.ArgumentParser, argv: Sequence[str] | None = None) -> i
     arguments = parser.parse_args(argv)
     try:
         _check_targets(arguments)
-        with _compile_notice(parser.prog), _notices(parser.prog):
+        with _notices(parser.prog):
             result = arguments.command(arguments)
         if isinstance(result, Output):
             write_files(result.files)
@@ -155,24 +157,16 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
 
 @contextmanager
 def _notices(program: str) -> Iterator[None]:
+    from companion.compiling.stopwatch import before_compiling
+
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter(f"{program}: %(message)s"))
     NOTICES.addHandler(handler)
+    before_compiling.append(lambda: notice("compiling, once; later runs start at once"))
     try:
         yield
     finally:
         NOTICES.removeHandler(handler)
-
-
-@contextmanager
-def _compile_notice(program: str) -> Iterator[None]:
-    from companion.compiling.stopwatch import before_compiling
-
-    notice = f"{program}: compiling, once; later runs start at once"
-    before_compiling.append(lambda: print(notice, file=sys.stderr))
-    try:
-        yield
-    finally:
         before_compiling.clear()
 
 
@@ -182,11 +176,11 @@ def _fail(parser: argparse.ArgumentParser, cause: object, status: int = 2) -> in
 
 
 def _check_targets(arguments: argparse.Namespace) -> None:
-    given = vars(arguments)
-    if given.get("json") and given.get("csv") == Path("-"):
+    get = vars(arguments).get
+    if get("json") and get("csv") == STDOUT:
         raise ValueError("--json and --csv cannot both print: give --csv a file name")
-    inputs = {Path(given[name]).resolve() for name in ("file", "catalog") if given.get(name)}
-    for target in filter(None, map(given.get, ("csv", "plot"))):
+    inputs = {Path(name).resolve() for name in map(get, ("file", "catalog")) if name}
+    for target in filter(None, map(get, ("csv", "plot"))):
         if target.resolve() in inputs:
             raise ValueError(f"{target}: the output would replace an input")
 

@@ -1,12 +1,11 @@
 """The ``ids`` command. Large libraries load only once a command runs, so ``--help`` is instant."""
 
-from __future__ import annotations
-
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 
 import ids
 from companion import commands
+from companion.commands import Options, Output, add_options, given
 from companion.io.files import naming
 
 EXAMPLES = """examples:
@@ -17,72 +16,50 @@ EXAMPLES = """examples:
 A datasets CSV has the columns dataset, storage, compute, and optionally usage, after, keep.
 The command gives advice: it never deletes a file."""
 
-ASSUMPTIONS = {
-    "usage": ("N", "uses a month of each dataset with no rate of its own (default: 1)"),
-    "storage_price": ("P", "for a trace, $ a GB-month (default: 0.023)"),
-    "compute_price": ("P", "for a trace, $ a core-hour (default: 0.067)"),
-    "zero_runtime": ("S", "for a trace, the seconds that a runtime of 0 stands for (default: 1)"),
+ASSUMPTIONS: Options = {
+    "--usage N": (float, "uses a month of each dataset with no rate of its own (default: 1)"),
+    "--storage-price P": (float, "for a trace, $ a GB-month (default: 0.023)"),
+    "--compute-price P": (float, "for a trace, $ a core-hour (default: 0.067)"),
+    "--zero-runtime S": (float, "for a trace, the seconds that a runtime of 0 means (default: 1)"),
+}
+METHODS = (
+    "auto (default) or brute; for a chain also shortest-path, quadratic, bounded, sqrt, linear"
+)
+SEARCH: Options = {
+    "--method M": (str, METHODS),
+    "--time-limit S": (float, "search a DAG for at most S seconds"),
 }
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status."""
     purpose = "choose which datasets to store, and which to delete and regenerate"
-    texts = {"description": f"{purpose.capitalize()}.", "epilog": EXAMPLES}
-    parser = commands.Parser(prog="ids", **texts)
+    parser = commands.Parser(prog="ids", description=f"{purpose.capitalize()}.", epilog=EXAMPLES)
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    plan = subparsers.add_parser(
-        "plan", help=purpose, description=texts["description"], epilog=EXAMPLES
-    )
-    _plan_arguments(plan)
-    plan.set_defaults(command=_plan)
+    plan = commands.add_command(subparsers, "plan", _plan, purpose, EXAMPLES)
+    commands.add_input_options(plan)
+    group = plan.add_argument_group("assumptions")
+    add_options(group, ASSUMPTIONS)
+    text = "always keep the final results (default: yes for a trace, no for a CSV file)"
+    group.add_argument("--pin-results", action=BooleanOptionalAction, help=text)
+    text = "always keep this name, or all that fit a pattern such as '*.bam'; repeatable"
+    group.add_argument("--keep", action="append", metavar="P", help=text)
+    add_options(plan.add_argument_group("search"), SEARCH)
+    commands.add_output_options(plan, table="each dataset's fate", figure="the plan")
     return commands.run(parser, argv)
 
 
-def _plan_arguments(parser: ArgumentParser) -> None:
-    commands.add_input_options(parser)
-    group = parser.add_argument_group("assumptions")
-    for name, (metavar, text) in ASSUMPTIONS.items():
-        group.add_argument(f"--{name.replace('_', '-')}", type=float, metavar=metavar, help=text)
-    group.add_argument(
-        "--pin-results",
-        action=BooleanOptionalAction,
-        help="always keep the final results (default: yes for a trace, no for a CSV file)",
-    )
-    group.add_argument(
-        "--keep",
-        action="append",
-        default=[],
-        metavar="P",
-        help="always keep this name, or all that fit a pattern such as '*.bam'; repeatable",
-    )
-    search = parser.add_argument_group("search")
-    search.add_argument(
-        "--method",
-        default="auto",
-        metavar="M",
-        help="auto (default) or brute; for a chain also shortest-path, quadratic, bounded, sqrt"
-        " or linear",
-    )
-    search.add_argument(
-        "--time-limit", type=float, metavar="S", help="search a DAG for at most S seconds"
-    )
-    commands.add_output_options(parser, table="each dataset's fate", figure="the plan")
+def _plan(arguments: Namespace) -> Output:
+    from ids.io import report
 
-
-def _plan(arguments: Namespace) -> commands.Output:
-    from ids.io.report import plan_record, plan_summary
-
-    options = [*ASSUMPTIONS, "pin_results", "keep", "repair", "encoding"]
-    problem = ids.read(arguments.file, **{name: getattr(arguments, name) for name in options})
+    options = "usage storage_price compute_price zero_runtime pin_results keep repair encoding"
+    problem = ids.read(arguments.file, **given(arguments, options))
     with naming(arguments.file), commands.progress_bar("planning") as progress:
-        plan = ids.solve(
-            problem, method=arguments.method, time_limit=arguments.time_limit, progress=progress
-        )
+        plan = ids.solve(problem, progress=progress, **given(arguments, "method time_limit"))
     return commands.output(
         arguments,
-        summary="" if arguments.json else plan_summary(plan),
-        record=plan_record(plan) if arguments.json else {},
+        summary=lambda: report.plan_summary(plan),
+        record=lambda: report.plan_record(plan),
         table=plan.files.reset_index(),
         figure=plan.plot,
     )

@@ -1,47 +1,69 @@
-"""``bcwm check``. The heavy imports wait until it runs, so that ``--help`` is instant."""
+"""The verdict of ``bcwm check`` on a plan that another program has made."""
 
-from argparse import ArgumentParser, Namespace
+from typing import Any
 
-import bcwm
-from companion.commands import Output
+import numpy as np
+import pandas as pd
 
-EXAMPLES = """examples:
-  bcwm check options.csv plan.csv --budget 25
-  bcwm check trace.json plan.csv --deadline 3600
+from bcwm.io.export import options_table
+from bcwm.io.options import REQUIRED
+from bcwm.plan import Plan
+from bcwm.problem import Problem
+from bcwm.solvers.auto import lower_bound
+from companion.errors import InvalidPlanError
+from companion.io.files import FileName
+from companion.io.output import listed
+from companion.io.sheets import read_sheet
+from companion.plans import Status, quality, relative_gap
 
-A plan has a line for each job, with the columns job, time, expense, or else job, row, where row
-counts that job's options from 0. The exit status is 0 for a valid plan and 1 for an invalid one."""
+NEAR = 1e-5  # a plan may print its numbers with six digits, as C's %g does
+WAYS = ["row", "time", "expense"]  # to say which option a job gets
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    """Add the arguments that follow the problem's."""
-    parser.add_argument("plan", metavar="PLAN", help="a CSV file with an option for each job")
-    goal = parser.add_argument_group("goal (give one)").add_mutually_exclusive_group(required=True)
-    goal.add_argument("--budget", type=float, metavar="B", help="the most that the plan may cost")
-    goal.add_argument("--deadline", type=float, metavar="T", help="the latest that it may end")
-
-
-def run(problem: "bcwm.Problem", arguments: Namespace) -> Output:
-    """Check the plan, and say what it achieves."""
-    from bcwm.io.export import options_table, read_plan
-    from bcwm.io.options import REQUIRED
-    from bcwm.solvers.auto import lower_bound
-    from companion.io.sheets import read_sheet
-    from companion.plans import Status, quality, relative_gap
-
-    goal = {"budget": arguments.budget, "deadline": arguments.deadline}
-    if not (limit := arguments.budget if arguments.deadline is None else arguments.deadline) >= 0:
-        raise ValueError(f"a budget or deadline must be 0 or more, not {limit}")
+def verdict(
+    problem: Problem,
+    file: FileName,
+    plan_file: FileName,
+    encoding: str | None = None,
+    **goal: Any,
+) -> str:
+    """What a plan achieves for the problem read from ``file``, under a budget or a deadline."""
+    for limit in goal.values():
+        if not limit >= 0:
+            raise ValueError(f"a budget or deadline must be 0 or more, not {limit}")
     if problem.placement or "repeats" in problem.assumptions:
         offered = options_table(problem)
-    else:
-        offered = read_sheet(
-            arguments.file, REQUIRED, numbers=REQUIRED[1:], encoding=arguments.encoding
+    else:  # as the plan's maker saw them: in the file's order, and with the dominated ones
+        offered = read_sheet(file, REQUIRED, numbers=REQUIRED[1:], encoding=encoding)
+    said = read_sheet(plan_file, ["job"], WAYS, numbers=WAYS, most_rows_each=1, encoding=encoding)
+    if said.columns.intersection(WAYS).empty:
+        raise ValueError(
+            f"{plan_file}: a plan needs the columns job, row or else job, time, expense"
         )
-    plan = read_plan(arguments.plan, problem, offered, arguments.encoding, **goal)
+    chosen, names = _chosen(offered, said), np.array(list(map(str, problem.jobs)), object)
+    if missing := [name for name in names if name not in chosen]:
+        raise InvalidPlanError(f"the plan has no option for job {listed(map(repr, missing))}")
+    fixed = Problem.from_tables({name: [chosen[name]] for name in names}, names[problem.arcs])
+    plan = Plan(fixed, np.arange(len(names)), **goal)
     text = f"Valid plan: {problem.describe(plan.makespan, plan.expense)}"
-    if arguments.budget is not None:
-        bound = min(lower_bound(problem, arguments.budget), plan.makespan)
+    if plan.budget is not None:
+        bound = min(lower_bound(problem, plan.budget), plan.makespan)
         status = Status.OPTIMAL if bound == plan.makespan else Status.FEASIBLE
         text += quality(status, relative_gap(plan.makespan, bound, status))
-    return Output(text, {})
+    return text
+
+
+def _chosen(offered: pd.DataFrame, said: pd.DataFrame) -> dict[str, np.ndarray]:
+    """The time and expense of the option that each row of a plan means."""
+    by_job, ways = offered.groupby("job", sort=False), [way for way in WAYS if way in said]
+    offered, rows_of, chosen = offered.assign(row=by_job.cumcount()), by_job.indices, {}
+    pairs, marks = offered[["time", "expense"]].to_numpy(), offered[ways].to_numpy()
+    for job, mark in zip(said["job"], said[ways].to_numpy(), strict=True):
+        if (rows := rows_of.get(job)) is None:
+            raise InvalidPlanError(f"the plan has a job {job!r}, which the problem has not")
+        error = (abs(marks[rows] - mark) / np.maximum(mark, 1e-300)).max(axis=1)
+        if error.min() > NEAR:
+            what = " and ".join(f"{way} {x:.15g}" for way, x in zip(ways, mark, strict=True))
+            raise InvalidPlanError(f"job {job!r} has no option with {what}")
+        chosen[job] = pairs[rows[np.lexsort((pairs[rows, 0], error))[0]]]
+    return chosen
