@@ -15,7 +15,7 @@ from companion.io.output import listed, printable
 
 MOST_ROWS = 60  # of a summary's table
 MOST_CRITICAL = 12
-MOST_TOOLS = 5
+UNITS = dict.fromkeys(["start", "finish", "makespan", "bound"], " (s)") | {"expense": " ($)"}
 
 
 def plan_summary(plan: Plan, noise: float = outlook.NOISE) -> str:
@@ -120,7 +120,7 @@ def _risks(plan: Plan, noise: float, seconds: str) -> list[str]:
     if tools := list(outlook.reliance(plan).items()):
         ends = [f"{tool} ({written(end, 3)} s)" for tool, end in tools]
         intro = "Relies on assumed speed-ups; the makespan if just that one is wrong"
-        lines.append(_wrapped(f"{intro}: {listed(ends, MOST_TOOLS)}"))
+        lines.append(_wrapped(f"{intro}: {listed(ends)}"))
     return lines
 
 
@@ -139,11 +139,8 @@ def _background(problem: Problem) -> str:
 
 
 def _table(frame: pd.DataFrame, problem: Problem) -> str:
-    units = {}
+    units = UNITS if problem.placement else {}
     if problem.placement:
-        units = dict.fromkeys(["start", "finish", "makespan", "bound"], " (s)") | {
-            "expense": " ($)"
-        }
         frame = frame.drop(columns="class", errors="ignore")  # the VMs tell the class
     columns = []
     for name, values in frame.items():

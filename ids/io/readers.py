@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
+from itertools import pairwise
 from numbers import Real
 from typing import Any
 
@@ -62,12 +63,13 @@ def read(
         ValueError: Naming the file and what is wrong where; also for an assumption that the
             source has no use for.
     """
-    given: dict[str, Any] = _numbers(
-        usage=usage,
-        storage_price=storage_price,
-        compute_price=compute_price,
-        zero_runtime=zero_runtime,
-    )
+    numbers = {
+        "usage": usage,
+        "storage_price": storage_price,
+        "compute_price": compute_price,
+        "zero_runtime": zero_runtime,
+    }
+    given: dict[str, Any] = {name: _number(name, x) for name, x in numbers.items() if x is not None}
     if usage_of:
         given["usage_of"] = usage_of
     pins: list[Hashable] = [keep] if isinstance(keep, str) else list(keep)
@@ -80,12 +82,10 @@ def read(
         return _from_table(dataflow, pins, bool(pin_results), usage, encoding)
 
 
-def _numbers(**options: float | None) -> dict[str, float]:
-    given = {name: value for name, value in options.items() if value is not None}
-    for name, value in given.items():
-        if not (isinstance(value, Real) and 0 <= float(value) < math.inf):
-            raise ValueError(f"the {name.replace('_', ' ')} must be 0 or more, not {value!r}")
-    return {name: float(value) for name, value in given.items()}
+def _number(name: str, value: Any) -> float:
+    if not (isinstance(value, Real) and 0 <= float(value) < math.inf):
+        raise ValueError(f"the {name.replace('_', ' ')} must be 0 or more, not {value!r}")
+    return float(value)
 
 
 def _from_trace(
@@ -205,19 +205,17 @@ def _from_table(
     if further:
         assumptions["columns passed over"] = ", ".join(further)
 
-    made = set(names[1:]) if edges is None else {child for _, child in edges}
-    for line in rows.index[rows["compute"].isna()]:
-        if rows["dataset"][line] in made:  # an input needs none
-            raise ValueError(f"{place(rows, 'dataset', line)}: the compute cost is missing or NaN")
+    links = list(pairwise(names)) if edges is None else edges
+    uncosted = rows["compute"].isna() & rows["dataset"].isin({child for _, child in links})
+    for line in rows.index[uncosted][:1]:  # an input needs none
+        raise ValueError(f"{place(rows, 'dataset', line)}: the compute cost is missing or NaN")
     rates = rows.get("usage", pd.Series(np.nan, rows.index))
     if rates.isna().any():
         usage = 1.0 if usage is None else usage
         assumptions["usage"] = f"{usage:g} for every dataset with no rate of its own"
     elif usage is not None:
         raise ValueError("every dataset has its own usage, so a common one cannot apply")
-    keep = _chosen(keep, names)
-    if pin_results:
-        keep = [*keep, *(names[-1:] if edges is None else _results(names, edges))]
+    results = _results(names, links) if pin_results else []
     assumptions["final results"] = (
         "always kept" if pin_results else "kept only if marked or cheaper"
     )
@@ -226,7 +224,7 @@ def _from_table(
         rows["compute"].fillna(0.0),
         rates.fillna(usage or 0.0),
         edges=edges,
-        keep=[*keep, *_marked(rows)],
+        keep=[*_chosen(keep, names), *results, *_marked(rows)],
         names=names,
         assumptions=assumptions,
     )

@@ -3,8 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from companion.io.numerals import in_bytes, in_time, written
 from companion.io.output import printable
 from ids.check import regeneration
@@ -33,12 +31,11 @@ def plan_summary(plan: Plan) -> str:
             verdict = f"{money(cost)}; the plan saves {math.floor(saving * 1e3) / 1e3:.1%}"
         lines.append(f"  {label.replace('_', ' ') + ':':17} {verdict}")
     if traced:
-        effects, slowest = _effects(plan), printable(datasets["wait"].idxmax())
-        total, wait = in_bytes(datasets["bytes"].sum()), effects["longest_wait"]
-        lines.append(f"  {'frees:':17} {in_bytes(effects['bytes_freed'])} of {total}")
-        lines.append(
-            f"  {'longest wait:':17} {f'{in_time(wait)}, for {slowest}' if wait else 'none'}"
-        )
+        sizes, waits = datasets["bytes"], datasets["wait"]
+        freed = f"{in_bytes(sizes[~datasets['stored']].sum())} of {in_bytes(sizes.sum())}"
+        longest = f"{in_time(waits.max())}, for {printable(waits.idxmax())}"
+        lines.append(f"  frees:            {freed}")
+        lines.append(f"  longest wait:     {longest if waits.any() else 'none'}")
     lines += ["", repr(problem), "Assumptions:"]
     lines += [f"  {topic}: {printable(text)}" for topic, text in problem.assumptions.items()]
 
@@ -60,29 +57,23 @@ def plan_summary(plan: Plan) -> str:
 
 def plan_record(plan: Plan) -> dict[str, Any]:
     """Everything about a plan, in plain values."""
-    problem, gap = plan.problem, plan.gap
-    return {
+    problem, files, gap = plan.problem, plan.files, plan.gap
+    record = {
         "cost": plan.cost,
-        "stored": [problem.names[d] for d in np.flatnonzero(plan.stored)],
-        "deleted": [problem.names[d] for d in np.flatnonzero(problem.storable & ~plan.stored)],
+        "stored": files.index[files["stored"]].tolist(),
+        "deleted": files.index[~files["stored"]].tolist(),
         "bound": plan.bound,
         "gap": gap if gap is not None and math.isfinite(gap) else None,
         "status": plan.status,
         "method": plan.method,
         **extremes(problem),
         "assumptions": problem.assumptions,
-        **_effects(plan),
     }
-
-
-def _effects(plan: Plan) -> dict[str, Any]:
-    if "bytes" not in (files := plan.files):
-        return {}
-    return {
-        "bytes_freed": float(files["bytes"][~files["stored"]].sum()),
-        "longest_wait": float(files["wait"].max()),
-        "files": files.reset_index().to_dict("records"),
-    }
+    if "bytes" in files:
+        record["bytes_freed"] = float(files["bytes"][~files["stored"]].sum())
+        record["longest_wait"] = float(files["wait"].max())
+        record["files"] = files.reset_index().to_dict("records")
+    return record
 
 
 def _fate(row: Any, traced: bool) -> str:
