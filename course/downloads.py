@@ -12,8 +12,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from companion.io.delimited import decoded
 from companion.io.files import MAX_BYTES, naming, read_bytes
-from companion.io.sheets import text_lines
 
 MOODLE = re.compile(r"(?P<name>[^/]*?)_(?P<number>\d+)_assignsubmission_")
 CANVAS = re.compile(
@@ -134,7 +134,7 @@ def _unpacked(file: File) -> list[File]:
 
 def _roster(content: bytes, known: Container[str]) -> Iterator[str]:
     """The first cell of each line, or all of it if that is the name of a folder."""
-    for line in map(str.strip, text_lines(content, None) if content else ()):
+    for line in map(str.strip, decoded(content).lines() if content else ()):
         name = line if key(line) in known else re.split(r"[,;\t]", line)[0].strip('" ')
         if name and not name.startswith(("#", "sep=")):
             if re.search(r"^\.|[/\\\0]", name):

@@ -99,11 +99,6 @@ def opened(source: Sheet, encoding: str | None = None) -> Text | pd.DataFrame:
     return text
 
 
-def text_lines(content: bytes, encoding: str | None) -> Iterator[str]:
-    """The lines of a file in one of the encodings that `read_sheet` knows."""
-    return delimited.decoded(content, encoding).lines()
-
-
 def headings(sheet: Sheet) -> Iterator[set[str]]:
     """The names, in lower case, of each row that could be the header."""
     sheet = opened(sheet)
