@@ -1,6 +1,8 @@
 """The recipes of "Plan your own workflow", run from the chapter's own text."""
 
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,10 +11,12 @@ import pandas as pd
 import pytest
 
 import bcwm
+import ids.cli
 from bcwm.cli import main
 from companion import data
 
-CHAPTER = (Path(__file__).parents[2] / "book" / "your-workflow.md").read_text(encoding="utf-8")
+BOOK = Path(__file__).parents[2] / "book"
+CHAPTER = (BOOK / "your-workflow.md").read_text(encoding="utf-8")
 
 
 def recipe(name):
@@ -25,6 +29,15 @@ def test_the_commands_work_in_an_empty_folder(tmp_path, monkeypatch):
     subprocess.run([sys.executable, "-c", re.search(r'python -c "(.*)"', CHAPTER)[1]], cwd=tmp_path)
     monkeypatch.chdir(tmp_path / "examples")
     assert main(re.search(r'shell\("bcwm (.*)"\)', CHAPTER)[1].split()) == 0
+
+
+def test_the_reference_of_commands_can_be_typed_in_order(tmp_path, monkeypatch):
+    page = (BOOK / "commands.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(shutil.copytree(data.path("examples"), tmp_path / "examples"))
+    commands = re.findall(r"^(bcwm|ids) (?!reproduce)(.*)", page, re.MULTILINE)
+    assert len(commands) == 11
+    for program, arguments in commands:
+        assert {"bcwm": main, "ids": ids.cli.main}[program](shlex.split(arguments)) == 0, arguments
 
 
 def test_a_real_snakemake_run(tmp_path):
