@@ -35,7 +35,8 @@ REPRODUCE_EXAMPLES = """examples:
   bcwm reproduce --output results"""
 
 
-def _share(text: str) -> float:
+def share(text: str) -> float:
+    """A number from 0 to 1. argparse puts this function's name in its message."""
     if not 0 <= float(text) <= 1:
         raise ArgumentTypeError(f"{text} is not a share from 0 to 1")
     return float(text)
@@ -53,7 +54,7 @@ def _by_pattern(kind: type) -> Callable[[str], tuple[str, Any]]:
 METHODS = "auto (default), exact, bawm, cgg, ggb, gr, cpg-drop, cpg-ratio, cpg-mixed or cpg-level"
 GOALS: Options = {
     "--budget X": (float, "the fastest plan that costs <= X"),
-    "--budget-factor B": (float, "a budget from the cheapest plan's (0) to the fastest's (1)"),
+    "--budget-factor B": (float, "a budget between all-cheapest (0) and all-fastest (1)"),
     "--deadline T": (float, "the cheapest plan that ends by T (seconds, for a trace)"),
 }
 LIMITS: Options = {
@@ -64,7 +65,7 @@ PLAN_SEARCH: Options = {
     "--method M": (str, METHODS),
     "--seed N": (int, "default: 0"),
     "--time-limit S": (float, "stop auto or exact after S seconds"),
-    "--noise N": (_share, "to test a deadline, vary runtimes by up to this share (default: 0.2)"),
+    "--noise N": (share, "to test a deadline, vary runtimes by up to this share (default: 0.2)"),
 }
 CURVE_SEARCH: Options = {
     "--points N": (int, "budgets to try, if there are too many plans to list (default: 20)"),
@@ -77,9 +78,9 @@ ASSUMPTIONS: Options = {
     "--speed GHZ": (float, "of the cores in the trace (default: as recorded, or 2.5)"),
 }
 BY_TOOL: Options = {
-    "--max-tasks [P=]L": (_by_pattern(int), "a job can use L cores, or as recorded (default: 16)"),
+    "--max-tasks [P=]L": (_by_pattern(int), "most cores, unless more were recorded (default: 16)"),
     "--overhead [P=]C": (_by_pattern(float), "0 is a perfect speed-up, 1 is none (default: 0.5)"),
-    "--startup [P=]S": (_by_pattern(float), "seconds that more cores cost a job (default: 10)"),
+    "--startup [P=]S": (_by_pattern(float), "seconds lost by adding cores (default: 10)"),
 }
 SPREAD: Options = {
     "--spread P": (lambda tool: (tool, True), "a job may run on several VMs (default: on one)")

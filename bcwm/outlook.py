@@ -66,10 +66,10 @@ def share_late(plan: Plan, noise: float = NOISE) -> float:
 
 
 def reliance(plan: Plan) -> dict[str, float]:
-    """The makespan if the law is wholly wrong about one tool, for those that would delay the end.
+    """For each tool whose assumed speed-up the plan needs, the makespan without it, worst first.
 
-    Such a tool gains nothing from more cores than were recorded, and loses in full on fewer.
-    Only the tools with the most seconds at stake are tried. The worst comes first.
+    Without it, the tool gains nothing from more cores than were recorded, and on fewer slows down
+    in proportion. Only the 50 tools with the most seconds at stake are tried.
     """
     placement = plan.problem.placement
     if placement is None or (runs := placement.runs) is None:

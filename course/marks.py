@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from companion.io.cells import place
 from companion.io.output import csv_text, write_files
-from companion.io.sheets import place, read_sheet
+from companion.io.sheets import read_sheet
 from course.downloads import key
 from course.notebooks import Cell
 from course.sources import Assignment

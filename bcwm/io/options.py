@@ -10,7 +10,8 @@ from bcwm.core.tables import undominated
 from bcwm.job import MAX_OPTIONS
 from bcwm.problem import MAX_JOBS, Problem, in_order
 from companion.arrays import Ints
-from companion.io.sheets import Sheet, edges_after, read_sheet, refuse_hidden_order
+from companion.io.cells import edges_after
+from companion.io.sheets import Sheet, read_sheet
 
 REQUIRED = ["job", "time", "expense"]
 SAME_RATE = 0.01  # leaves room for expenses that were rounded
@@ -53,6 +54,15 @@ def from_options(
         raise ValueError(f"job {jobs[k]!r} has more than the limit of {MAX_OPTIONS:,} options")
     described = rows.iloc[by_job[kept]] if further else None
     return Problem(jobs, arcs, tables, None, assumptions, described)
+
+
+def refuse_hidden_order(frame: pd.DataFrame, further: list[str]) -> None:
+    """A table of jobs with no column ``after`` may have the predecessors under another name."""
+    if "after" not in frame and further and frame["job"].nunique() > 1:
+        raise ValueError(
+            f"there is no column 'after', but there is {further[0]!r}: "
+            "list predecessors under 'after', or add it empty"
+        )
 
 
 def _repeats(rows: pd.DataFrame, further: list[str]) -> Ints | None:

@@ -1,7 +1,7 @@
 """``read``: a problem from a trace, a table of options or a networkx graph."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 from unicodedata import normalize
@@ -12,8 +12,9 @@ from bcwm.cloud import COLUMNS, Billing, Catalog
 from bcwm.io.options import REQUIRED, from_options
 from bcwm.io.runtimes import ByTool, from_runtimes, table_as_graph
 from bcwm.problem import Problem
+from companion.io.cells import first_spellings
 from companion.io.files import collector_paused, naming, notice
-from companion.io.sheets import Sheet, first_spellings, headings, opened, read_sheet
+from companion.io.sheets import Sheet, headings, opened, read_sheet
 from companion.io.traces import is_trace, read_trace
 
 # Headings by which an engine's own file is known.
@@ -82,7 +83,7 @@ def read(
             graph = read_trace(source, repair=repair)
         elif isinstance(source, nx.Graph):
             graph = source
-        elif _holds_options(sheet := opened(source, encoding)):
+        elif _holds_options(headings(sheet := opened(source, encoding))):
             _refuse(cloud | law, "a table of options has its own times and expenses")
             return _noting_order(from_options(sheet, repeats, progress))
         else:
@@ -121,9 +122,9 @@ def read_catalog(source: Sheet, *, encoding: str | None = None) -> Catalog:
         return Catalog(types.assign(**{"class": classes.where(classes != "")}))
 
 
-def _holds_options(sheet: Sheet) -> bool:
+def _holds_options(headers: Iterable[set[str]]) -> bool:
     """Whether a table has options or runtimes. Other kinds that people try get directions."""
-    for names in headings(sheet):
+    for names in headers:
         if len(names) > 2 and any(re.match(r"crash[\W_]*(time|dur|cost|exp)", n) for n in names):
             raise ValueError(
                 "each option needs a row of its own under job, time, expense, after: move the "

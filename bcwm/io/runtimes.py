@@ -9,15 +9,17 @@ import networkx as nx
 import numpy as np
 
 from bcwm.cloud import Billing, Catalog
+from bcwm.io.options import refuse_hidden_order
 from bcwm.job import MAX_OPTIONS
 from bcwm.placement import priced
 from bcwm.problem import MAX_JOBS, Problem, in_order
 from bcwm.runs import Runs
+from companion.io.cells import edges_after
 from companion.io.files import notice
 from companion.io.numerals import written
 from companion.io.output import listed
 from companion.io.patterns import matching
-from companion.io.sheets import Sheet, edges_after, read_sheet, refuse_hidden_order
+from companion.io.sheets import Sheet, read_sheet
 
 T = TypeVar("T")
 ByTool: TypeAlias = T | Mapping[str, T]

@@ -2,9 +2,8 @@
 
 import math
 import re
-import unicodedata
 from array import array
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 from typing import Any, TypeAlias
@@ -12,18 +11,17 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from companion.io import delimited, numerals
+from companion.io import delimited
+from companion.io.cells import Figures, composed, convert, figures_of, first_spellings, place
 from companion.io.delimited import Rows, Text
 from companion.io.files import FileName, collector_paused, naming, notice, read_bytes
 from companion.io.output import unguarded
 
-BLANKS = {"", "-", "–", "—", "n/a", "na", "#n/a", "nan", "none", "null", "unavailable"}
 TWICE = "it is listed twice"
 PACKED = np.dtypes.StringDType()  # 16 bytes for a short text, where Python takes 60
 BATCH = 20_000  # rows that are held as Python objects at one time
 
 Sheet: TypeAlias = FileName | Text | pd.DataFrame
-Figures: TypeAlias = dict[str, np.ndarray]  # the columns of numbers, not yet converted
 
 
 def read_sheet(
@@ -75,16 +73,16 @@ def read_sheet(
             frame, figures = _from_rows(rows, header, numbers)
         else:
             frame, separator = _from_frame(sheet, required, optional), ","
-            figures = {column: _cells(frame[column]) for column in numbers if column in frame}
+            figures = {column: figures_of(frame[column]) for column in numbers if column in frame}
         if frame.empty and not allow_empty:
             raise ValueError("there are no rows below the header")
         for line in frame.index[frame[key].isna() | (frame[key] == "")][:1]:
             raise ValueError(f"{frame.index.name} {line}: the cell under {key!r} is empty")
-        frame[key] = first_spellings(frame[key], _composed)
+        frame[key] = first_spellings(frame[key], composed)
         if most_rows_each == 1:
             for line in frame.index[frame[key].duplicated()][:1]:
                 raise ValueError(f"{place(frame, key, line)}: {TWICE}")
-        _convert(frame, key, figures, may_be_blank, "," if separator == ";" else ".")
+        convert(frame, key, figures, may_be_blank, "," if separator == ";" else ".")
         _refuse_total(frame, key, [column for column in numbers if column in frame])
         return frame
 
@@ -99,77 +97,11 @@ def opened(source: Sheet, encoding: str | None = None) -> Text | pd.DataFrame:
     return text
 
 
-def headings(sheet: Sheet) -> Iterator[set[str]]:
+def headings(sheet: Text | pd.DataFrame) -> Iterator[set[str]]:
     """The names, in lower case, of each row that could be the header."""
-    sheet = opened(sheet)
     if isinstance(sheet, Text):
         return (delimited.names(cells) for _, cells, _ in delimited.first_rows(sheet))
     return iter([delimited.names([*sheet.columns, *sheet.index.names])])
-
-
-def refuse_hidden_order(frame: pd.DataFrame, further: list[str]) -> None:
-    """A table of jobs with no column ``after`` may have the predecessors under another name."""
-    if "after" not in frame and further and frame["job"].nunique() > 1:
-        raise ValueError(
-            f"there is no column 'after', but there is {further[0]!r}: "
-            "list predecessors under 'after', or add it empty"
-        )
-
-
-def first_spellings(cells: pd.Series, simplified: Callable[[str], str]) -> pd.Series:
-    """Give texts that are equal once ``simplified`` the spelling that comes first."""
-    first: dict[str, str] = {}
-    texts = [text for text in cells.unique() if isinstance(text, str)]
-    spelling = {text: first.setdefault(simplified(text), text) for text in texts}
-    return cells if len(first) == len(texts) else cells.map(lambda cell: spelling.get(cell, cell))
-
-
-def _composed(text: str) -> str:
-    """An accented letter is one character on some systems, and two on others."""
-    return unicodedata.normalize("NFC", text)
-
-
-def place(frame: pd.DataFrame, key: str, line: Hashable) -> str:
-    """Where a row of `read_sheet`'s result came from, such as ``line 7, job 'sort'``."""
-    return f"{frame.index.name} {line}, {key} {frame[key].astype(object)[line]!r}"
-
-
-def edges_after(frame: pd.DataFrame, key: str) -> list[tuple[Hashable, Hashable]]:
-    """The ``(before, after)`` pairs that the ``after`` column of `read_sheet`'s result lists.
-
-    A cell holds names separated by commas or semicolons; in a frame it may also be a list.
-    """
-    if "after" not in frame:
-        return []
-    names = frame[key].drop_duplicates().tolist()
-    known: dict[Any, Hashable] = {_composed(str(name)): name for name in names}
-    known |= {name: name for name in names}
-    edges, seen = [], set()
-    for line, name, cell in zip(frame.index, frame[key], frame["after"], strict=True):
-        if isinstance(cell, str):
-            if not cell or (name, cell) in seen:  # each of a job's rows may repeat its list
-                continue
-            seen.add((name, cell))
-        for before in _listed(cell, known):
-            if before not in known:
-                cause = f"comes after {before!r}, which is not a {key}"
-                raise ValueError(f"{place(frame, key, line)}: {cause}")
-            edges.append((known[before], name))
-    return edges
-
-
-def _listed(cell: Any, known: dict[Any, Hashable], separators: str = ";,\n") -> list[Any]:
-    cell = _composed(cell) if isinstance(cell, str) else cell
-    if isinstance(cell, Hashable) and cell in known:  # a name may hold a comma, or be "none"
-        return [cell]
-    if not isinstance(cell, str):
-        return list(cell) if pd.api.types.is_list_like(cell) else [] if pd.isna(cell) else [cell]
-    if cell.lower() in BLANKS:
-        return []
-    if not separators:
-        return [cell]
-    parts = cell.split(separators[0])
-    return [name for part in parts for name in _listed(part.strip(), known, separators[1:])]
 
 
 def _within_limits(rows: Rows, key: str, at: int, most_names: float, most_rows: float) -> Rows:
@@ -230,63 +162,6 @@ def _from_frame(
     frame = frame.reset_index(levels) if levels else frame
     frame = frame.set_axis(_columns(list(frame.columns), required, optional), axis="columns")
     return frame.set_axis(pd.RangeIndex(len(frame), name="row")).dropna(how="all")
-
-
-def _cells(column: pd.Series) -> np.ndarray:
-    """A frame's column of numbers. Durations and dates stay objects, and so are refused."""
-    if pd.api.types.is_numeric_dtype(column):
-        return column.to_numpy(float, na_value=np.nan)
-    return np.where(column.isna(), "", column.astype(object))
-
-
-def _convert(
-    frame: pd.DataFrame, key: str, figures: Figures, may_be_blank: Sequence[str], usual: str
-) -> None:
-    """Put the columns of numbers into the frame as floats. ``usual`` is the likely decimal mark."""
-
-    def fault(column: str, row: int, cause: object) -> ValueError:
-        return ValueError(f"{place(frame, key, frame.index[row])}: the {column} {cause}")
-
-    def spelled(column: str) -> np.ndarray:
-        values = np.empty(len(frame))
-        for row, cell in enumerate(figures[column]):
-            try:
-                values[row] = value(str(cell))
-            except ValueError as cause:
-                raise fault(column, row, cause) from None
-        return values
-
-    blank = {column: _blank(figures[column]) for column in may_be_blank if column in figures}
-    for column, empty in blank.items():
-        figures[column] = np.where(empty, np.array("0", figures[column].dtype), figures[column])
-    try:
-        found = {column: _plain(cells, usual) for column, cells in figures.items()}
-    except (OverflowError, TypeError, ValueError):
-        texts = [column for column, cells in figures.items() if cells.dtype != float]
-        value = numerals.reader((str(cell) for column in texts for cell in figures[column]), usual)
-        found = figures | {column: spelled(column) for column in texts}
-    figures.clear()  # of a large file, the text takes twice the memory of the numbers
-    for column, values in found.items():
-        for row in np.flatnonzero((values < 0) | ~np.isfinite(values))[:1]:
-            shown = f"{values[row]:g}".replace("nan", "NaN")
-            cause = "negative" if values[row] < 0 else "not a finite number"
-            raise fault(column, row, f"{shown} is {cause}")
-        frame[column] = np.where(blank.get(column, False), np.nan, values)
-
-
-def _blank(cells: np.ndarray) -> np.ndarray:
-    """Which cells are left empty. A typed NaN is not: it is a sum gone wrong."""
-    if cells.dtype == float:
-        return np.isnan(cells)
-    words = BLANKS - {"nan"}
-    return np.array([str(cell).strip().lower() in words for cell in cells], bool)
-
-
-def _plain(cells: np.ndarray, mark: str) -> np.ndarray:
-    """The quick way, for numbers with this decimal mark and nothing else in them."""
-    if mark == ",":  # a point may separate thousands here, so make it fail
-        cells = np.strings.replace(np.strings.replace(cells, ".", "?"), ",", ".")
-    return cells.astype(float)
 
 
 def _refuse_total(frame: pd.DataFrame, key: str, columns: list[str]) -> None:

@@ -11,10 +11,11 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from companion.io.cells import BLANKS, edges_after, place
 from companion.io.files import naming, notice
 from companion.io.numerals import written
 from companion.io.patterns import matching
-from companion.io.sheets import BLANKS, Sheet, edges_after, place, read_sheet
+from companion.io.sheets import Sheet, read_sheet
 from companion.io.traces import File, is_trace, read_trace
 from ids.files import Files
 from ids.problem import MAX_WITH_EDGES, Problem

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from companion.io.cells import edges_after
 from companion.io.numerals import written
 from companion.io.output import csv_text
-from companion.io.sheets import edges_after, read_sheet
+from companion.io.sheets import read_sheet
 
 HEADER = "job,time,expense,after\n"
 PLAIN = HEADER + "tâche,1200.5,0.25,\nb,3,4,tâche\n"
