@@ -16,7 +16,7 @@ REGISTRY = Path(__file__).with_name("public-data.csv")
 HOST = "https://raw.githubusercontent.com"
 
 
-def download(folder, host, registry=REGISTRY):
+def download(folder: Path, host: str, registry: Path = REGISTRY) -> list[str]:
     """Fetch every file that is missing or altered, and return a message for each failure."""
     with registry.open(newline="") as file:
         rows = list(csv.DictReader(file))
