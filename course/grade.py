@@ -4,7 +4,6 @@ from argparse import Namespace
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-import nbformat
 import pandas as pd
 import platformdirs
 
@@ -49,23 +48,21 @@ def grade(options: Namespace) -> Output:
         scorer.update(assignment, submissions, options.jobs, fresh=options.fresh)
         flag(assignment, submissions)
 
+    # Join the code's marks to the instructor's, and write them out.
     out.mkdir(parents=True, exist_ok=True)
     sheet = Sheet(out / "written.csv")  # again: marking may have gone on meanwhile
     results = [Result(s, scorer.marks(s), sheet, overrides) for each in work.values() for s in each]
     sheet.extend(result.submission for result in results)
-    files = {
-        Path("feedback", r.student.name, f"{r.assignment.name}.txt"): r.feedback() for r in results
-    }
+    files = {f"feedback/{r.student.name}/{r.assignment.name}.txt": r.feedback() for r in results}
     for assignment, submissions in work.items():
-        notebook = reading_copy(assignment, submissions, sheet)
-        files[Path("reading", f"{assignment.name}.ipynb")] = nbformat.writes(notebook)
+        files[f"reading/{assignment.name}.ipynb"] = reading_copy(assignment, submissions, sheet)
     others = [assignment.name for assignment in assignments if assignment not in work]
     marks = pd.DataFrame([result.row() for result in results])
     review = pd.DataFrame(_review(results, strays, overrides, bool(book)), columns=["item", "why"])
-    files[Path("marks.csv")] = _beside_others(out / "marks.csv", marks, "assignment", others)
-    files[Path("review.csv")] = _beside_others(out / "review.csv", review, "item", others)
+    files["marks.csv"] = _beside_others(out / "marks.csv", marks, "assignment", others)
+    files["review.csv"] = _beside_others(out / "review.csv", review, "item", others)
     if not (out / "overrides.csv").exists():
-        files[Path("overrides.csv")] = ",".join(OVERRIDES) + "\n"
+        files["overrides.csv"] = ",".join(OVERRIDES) + "\n"
 
     names = ", ".join(assignment.name for assignment in work)
     lines = [f"Marks for {names}: {out / 'marks.csv'}", f"Feedback: {out / 'feedback'}"]
@@ -75,7 +72,7 @@ def grade(options: Namespace) -> Output:
             for r in results
             if r.student.row and r.final
         )
-        files[Path("gradebook.csv")] = book.text()
+        files["gradebook.csv"] = book.text()
         lines.append(f"Final marks in {out / 'gradebook.csv'}: {entered} of {len(results)}")
     if len(review):
         lines.append(f"For you to look at in {out / 'review.csv'}: {len(review)}")

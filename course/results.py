@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from nbformat import NotebookNode
+import nbformat
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from course.marks import Mark, Sheet, item_key
@@ -89,10 +89,8 @@ class Result:
         return round(sum(self.marks[n].points or 0.0 for n in self.assignment.points(role)), 2)
 
 
-def reading_copy(
-    assignment: Assignment, submissions: Sequence[Submission], sheet: Sheet
-) -> NotebookNode:
-    """Each question with its rubric and model answer, then each answer with its author's code."""
+def reading_copy(assignment: Assignment, submissions: Sequence[Submission], sheet: Sheet) -> str:
+    """A notebook of each question, its model answer, and each answer with its author's code."""
     cells: list[Cell] = []
     for question, model in pairwise(assignment.source.cells):
         if part := model.metadata.get("written"):
@@ -100,7 +98,7 @@ def reading_copy(
             for submission in submissions:
                 cells += _answer(submission, part, sheet)
     shown = [new_markdown_cell(c.text, attachments=c.pictures) for c in cells if c.text]
-    return new_notebook(cells=shown, metadata=METADATA)
+    return nbformat.writes(new_notebook(cells=shown, metadata=METADATA))
 
 
 def _answer(submission: Submission, part: str, sheet: Sheet) -> Iterator[Cell]:
