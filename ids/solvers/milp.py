@@ -5,7 +5,8 @@ from itertools import count
 
 import numpy as np
 
-from companion.arrays import Bools
+from companion.arrays import Bools, Floats, Ints
+from companion.compiling import light_kernel
 from ids.solvers.dataflow import Flow
 from ids.solvers.local import improve
 from ids.solvers.relaxation import Relaxation
@@ -21,7 +22,7 @@ def branch_and_bound(flow: Flow, work: Work) -> tuple[Bools, float, float]:
     """Return the best plan found, its cost, and a lower bound on the cost of every plan."""
     best, bounding = flow.x < np.inf, work.portion(BOUNDING)
     cost = improve(flow, best, work.portion(FIRST_PLAN))
-    floor = float(np.minimum(flow.x, flow.v * flow.y).sum())
+    floor = bound_by_arcs(flow)
     relaxation, serial = None, count()
     waiting: list[tuple[float, int, dict[int, int]]] = [(floor, 0, {})]  # least bound first
     closed = np.inf  # the least bound of the subproblems that were not split
@@ -47,3 +48,27 @@ def branch_and_bound(flow: Flow, work: Work) -> tuple[Bools, float, float]:
                 heapq.heappush(waiting, (bound, next(serial), fixed | {d: fate}))
 
     return best, cost, min([cost, closed, *(bound for bound, _, _ in waiting)])
+
+
+def bound_by_arcs(flow: Flow) -> float:
+    """The local ratio bound, which counts when the relaxation is too large to solve.
+
+    Each dataset pays at least the lesser of ``x`` and ``v y``. Beyond that, for each arc a plan
+    pays to store one of its ends, or pays ``y v`` for the pair.
+    """
+    alone, child = np.minimum(flow.x, flow.v * flow.y), flow.child()
+    dearest_first = np.argsort(-flow.x[flow.parent] - flow.x[child], kind="stable")
+    parent, child = flow.parent[dearest_first], child[dearest_first]
+    charges = charge_arcs(parent, child, flow.y[parent] * flow.v[child], flow.x - alone)
+    return float(alone.sum() + charges.sum())
+
+
+@light_kernel
+def charge_arcs(parent: Ints, child: Ints, charges: Floats, unspent: Floats) -> Floats:
+    """Cut each arc's charge to what is unspent of both its ends' storage costs, and spend it."""
+    for arc in range(len(charges)):
+        a, d = parent[arc], child[arc]
+        charges[arc] = min(charges[arc], unspent[a], unspent[d])
+        unspent[a] -= charges[arc]
+        unspent[d] -= charges[arc]
+    return charges

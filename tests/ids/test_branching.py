@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ids
-from ids.solvers import parts, relaxation, settle, vertex_cover, windows, work
+from ids.solvers import milp, parts, relaxation, settle, vertex_cover, windows, work
 from ids.solvers.local import improve
 from tests.ids.dags import SHAPES, plain_milp, plan_of, random_dag
 
@@ -179,6 +179,21 @@ def test_windows_give_a_plan_and_a_true_bound(problem, width):
     stored[datasets], bound = windows.by_windows(flow, width, work.Work())
     optimum = ids.solve(problem, method="brute").cost
     assert (fixed + bound) * (1 - 1e-11) <= optimum <= ids.Plan(problem, stored).cost * (1 + 1e-11)
+
+
+@given(dataflows())
+@settings(max_examples=300)
+def test_the_bound_by_arcs_is_true(problem):
+    stored, _, flow = settle.undecided(problem)
+    bound = problem.storage[stored].sum() + milp.bound_by_arcs(flow)
+    assert bound <= ids.solve(problem, method="brute").cost * (1 + 1e-14)
+
+
+def test_the_bound_by_arcs_proves_a_matching_and_needs_no_work():
+    pairs = settle.undecided(vertex_cover.from_graph(nx.Graph([(0, 1), (2, 3)])))[2]
+    assert milp.bound_by_arcs(pairs) == 6
+    problem = random_dag("dense", 300, 3, seed=0)
+    assert ids.solve(problem, time_limit=1e-9).bound > 0.45 * problem.storage.sum()
 
 
 def test_an_unfinished_window_gives_its_bound_and_not_its_cost(monkeypatch):
