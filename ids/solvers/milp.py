@@ -14,14 +14,14 @@ from ids.solvers.work import Work
 
 TOLERANCE = 1e-11  # Status.OPTIMAL means that no plan is cheaper by more than this share
 WHOLE = 1e-9  # nearer than this to 0 or 1, a variable is not worth branching on
-FIRST_PLAN = 0.25  # of the work, at most
+IMPROVING = 0.25  # of the work that is left, at most, to improve one rounded solution
 BOUNDING = 0.85  # of the work, so that an unfinished solution can still be made into a plan
 
 
 def branch_and_bound(flow: Flow, work: Work) -> tuple[Bools, float, float]:
     """Return the best plan found, its cost, and a lower bound on the cost of every plan."""
     best, bounding = flow.x < np.inf, work.portion(BOUNDING)
-    cost = improve(flow, best, work.portion(FIRST_PLAN))
+    cost = improve(flow, best, work)
     floor = bound_by_arcs(flow)
     relaxation, serial = None, count()
     waiting: list[tuple[float, int, dict[int, int]]] = [(floor, 0, {})]  # least bound first
@@ -35,7 +35,7 @@ def branch_and_bound(flow: Flow, work: Work) -> tuple[Bools, float, float]:
         if bound >= cost * (1 - TOLERANCE):
             continue
         rounded = deleted < 0.5  # step 3
-        if (rounded_cost := improve(flow, rounded, work)) < cost:
+        if (rounded_cost := improve(flow, rounded, work.portion(IMPROVING))) < cost:
             best, cost = rounded, rounded_cost
         doubt = np.minimum(deleted, 1 - deleted)
         if cost < relaxation.ceiling / 8:  # the scale was too coarse to trust: start afresh
