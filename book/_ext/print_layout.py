@@ -40,9 +40,9 @@ PREAMBLE = r"""
 \newenvironment{unbroken}
   {\par\medskip\noindent\begin{minipage}{\linewidth}\centering}{\end{minipage}\par\medskip}
 \newenvironment{plaincaption}
-  {\par\smallskip\begin{varwidth}{.86\linewidth}\small\itshape}{\end{varwidth}\par\smallskip}
+  {\par\smallskip\begin{varwidth}[b]{.86\linewidth}\small\itshape}{\end{varwidth}\par\smallskip}
 \renewcommand{\sphinxcaption}[1]{\begin{plaincaption}#1\end{plaincaption}}
-\renewcommand{\sphinxaftertopcaption}{\vskip-.3\baselineskip}
+\renewcommand{\sphinxaftertopcaption}{\vskip-.4\baselineskip}
 % A box's title never stands alone at the foot of a page.
 \AddToHook{env/sphinxadmonition/before}{\par\Needspace{7\baselineskip}}
 \raggedbottom\widowpenalty=10000\clubpenalty=10000\emergencystretch=3em
