@@ -222,7 +222,10 @@ def _pairs(job: Hashable, options: Any) -> Floats:
     try:
         if hasattr(options, "columns"):  # a DataFrame
             options = options[["time", "expense"]].to_numpy()
-        pairs = np.asarray(options if isinstance(options, np.ndarray) else list(options), float)
+        pairs = np.asarray(options if isinstance(options, np.ndarray) else list(options))
+        if pairs.dtype.kind in "cmM":  # numpy would take a duration for a count of microseconds
+            raise TypeError
+        pairs = pairs.astype(float, copy=False)
     except (KeyError, OverflowError, TypeError, ValueError):
         raise ValueError(wrong_shape) from None
     if pairs.size == 0:

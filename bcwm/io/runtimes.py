@@ -110,7 +110,8 @@ def _attribute(graph: nx.DiGraph, jobs: Sequence[Hashable], name: str, default: 
     for job, value in zip(jobs, values, strict=True):
         if value is None:
             raise ValueError(f"job {job!r} has no {name!r}")
-        if not (isinstance(value, float | Real) and 0 <= float(value) < math.inf):
+        number = isinstance(value, float | Real) and not isinstance(value, np.timedelta64)
+        if not (number and 0 <= float(value) < math.inf):
             raise ValueError(f"job {job!r}: the {name} must be 0 or more, not {value!r}")
     return np.array(values, float)
 

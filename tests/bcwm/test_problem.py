@@ -33,6 +33,7 @@ def test_a_table_keeps_exactly_the_undominated_options(given_options):
         ({"a": [(math.inf, 1)]}, [], "'a': the time inf is too large"),
         ({"a": [(1, 2, 3)]}, [], "'a': each option must be a pair"),
         ({"a": [(1, "much")]}, [], "'a': each option must be a pair"),
+        ({"a": [(np.timedelta64(9, "ns"), 1)]}, [], "'a': each option must be a pair"),
         ({"a": [(1, 1)] * 1001}, [], "the limit is 1,000"),
         ({"a": [(1, 1)]}, ["za"], "'a' comes after 'z', which is not a job"),
         ({"a": [(1, 1)]}, [("a",)], "an edge must be a pair of jobs"),

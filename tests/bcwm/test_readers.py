@@ -133,6 +133,12 @@ def test_jobs_with_no_after_column_are_said_to_be_independent():
         (pd.read_csv(OPTIONS).rename(columns={"after": "needs"}), {}, "but there is 'needs'"),
         (runtime_graph(), {}, "job 'a' has no 'runtime'"),
         (runtime_graph(runtime=float("nan")), {}, "job 'a': the runtime"),
+        (runtime_graph(runtime=pd.Timedelta(9).to_numpy()), {}, "job 'a': the runtime"),
+        (
+            pd.DataFrame({"job": "a", "time": range(1001), "expense": range(1001, 0, -1)}),
+            {},
+            "1,000",
+        ),
         (runtime_graph(runtime=1).to_undirected(), {}, "directed graph"),
         (nx.DiGraph(), {}, "1 to 100,000 jobs"),
         (runtime_graph(runtime=1), {"max_tasks": 1001}, "task limit"),
