@@ -27,7 +27,7 @@ def branch_and_bound(flow: Flow, work: Work) -> tuple[Bools, float, float]:
     waiting: list[tuple[float, int, dict[int, int]]] = [(floor, 0, {})]  # least bound first
     closed = np.inf  # the least bound of the subproblems that were not split
 
-    while waiting and waiting[0][0] < cost * (1 - TOLERANCE) < np.inf and bounding.remains():
+    while waiting and waiting[0][0] < cost * (1 - TOLERANCE) and bounding.remains():
         relaxation = relaxation or Relaxation(flow, best, cost, bounding)
         inherited, _, fixed = heapq.heappop(waiting)
         bound, deleted = relaxation.solve(fixed, enough=cost * (1 - TOLERANCE))  # steps 1 and 2

@@ -248,8 +248,8 @@ def test_a_part_that_the_work_cannot_even_price_gets_a_plan_and_a_true_bound(mon
     problem = random_dag("deep", 60, 20, seed=0)
     optimum = ids.solve(problem).cost
     monkeypatch.setattr("ids.solvers.milp.improve", lambda *_: np.inf)
-    plan = ids.solve(problem)
-    assert plan.status == "feasible"
+    plan = ids.solve(problem, time_limit=1e-9)
+    assert plan.status == "time limit"
     assert 0 < plan.bound < optimum <= plan.cost
 
 
