@@ -12,10 +12,15 @@ document.addEventListener("DOMContentLoaded", () => {
   for (const formula of document.querySelectorAll("span.math")) {
     const stop = formula.nextSibling?.data?.match(/^[.,;:)?]+/);
     if (!stop) continue;
-    const both = Object.assign(document.createElement("span"), { className: "with-its-stop" });
+    const both = Object.assign(document.createElement("span"), { className: "unbroken" });
     formula.nextSibling.deleteData(0, stop[0].length);
     formula.replaceWith(both);
     both.append(formula, stop[0]);
+  }
+
+  // Or after the hyphens of an option.
+  for (const word of document.querySelectorAll("code span.pre")) {
+    word.classList.toggle("unbroken", word.textContent.startsWith("-"));
   }
 
   // Wrapping would jumble printed columns.

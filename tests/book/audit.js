@@ -39,6 +39,10 @@ async () => {
   }).map((formula) => formula.closest("p, li, dd, td, th, div")));
   if (!phone) flag("code runs off the edge", all("pre").filter((c) => c.scrollWidth > c.clientWidth + 1));
 
+  flag("printed line cut off", all(".cell_output pre:not(.columns)").filter((c) => c.scrollWidth > c.clientWidth + 1));
+  flag("option broken", all("code span.pre").filter((w) => w.textContent[0] === "-" && w.getClientRects().length > 1));
+  flag("stop that may start a line", all("span.math:not(.unbroken *)").filter((f) => /^[.,]/.test(f.nextSibling?.data ?? "")));
+
   const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
   function luminance(colour) {
     canvas.fillStyle = colour;
@@ -50,6 +54,7 @@ async () => {
   for (const picture of all("figure.companion svg[role=img]")) {
     const [edge, texts] = [box(picture), all("text", picture)];
     const complain = (fault, some) => some.length && flag(`${fault} (${name(some[0])})`, [picture]);
+    if (edge.width > box(picture.parentElement).width + 2) flag("picture runs off the edge", [picture]);
     const scale = edge.width / picture.viewBox.baseVal.width;
     complain("small text", texts.filter((t) => scale * parseFloat(getComputedStyle(t).fontSize) < 10.9));
     complain("faint text", texts.filter((text) =>
