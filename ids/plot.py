@@ -139,4 +139,5 @@ def tree_picture(levels: list[Level], level: int | None = None) -> Picture:
     picture.x_axis("level: the dataset being decided", datasets)
     picture.y_axis("last stored dataset", datasets)
     picture.legend({"store": BLUE, "delete": ORANGE})
+    picture.tinted.add(ORANGE)  # also at the root, where nothing is deleted yet
     return picture

@@ -95,6 +95,7 @@ class Graph:
             (x0, y0), (x1, y1) = centre - box / 2, centre + box / 2
             picture.box(x0, y0, x1, y1, colour, text=text, width=_weight(colour))
         picture.legend(self.legend)
+        picture.tinted.update(self.legend.values())  # also where no node has the colour
         return picture
 
     def _places(self, box: Floats, flow: int, width: float) -> tuple[Floats, list[list[int]]]:

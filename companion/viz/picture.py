@@ -33,13 +33,15 @@ class Picture:
         self.across: Axis | None = None
         self.up: Axis | None = None
         self.key: dict[str, str] = {}
+        self.tinted: set[str] = set()  # the colours whose boxes, and so keys, are not solid
 
     def box(
         self, x0: Any, y0: Any, x1: Any, y1: Any, colour: str = GREY, text: str = "", **look: Any
     ) -> None:
         """Add a box, or one for each entry of the arrays. ``look`` is ``solid`` or ``width``."""
         corners = np.column_stack(np.broadcast_arrays(x0, y0, x1, y1)).astype(float)
-        look.setdefault("solid", colour == PALE)  # a tint of it would not show
+        if not look.setdefault("solid", colour == PALE):  # a tint of that would not show
+            self.tinted.add(colour)
         self.shapes.append(Boxes(corners, colour, **look))
         if text:
             for x, y in (corners[:, :2] + corners[:, 2:]) / 2:
@@ -74,10 +76,6 @@ class Picture:
     def legend(self, key: Mapping[str, str]) -> None:
         """Say what the colours mean, as ``{meaning: colour}``."""
         self.key = dict(key)
-
-    def tinted(self) -> set[str]:
-        """The colours of the boxes that are not solid, which the legend shows likewise."""
-        return {s.colour for s in self.shapes if isinstance(s, Boxes) and not s.solid}
 
     def svg(self, alt: str = "") -> str:
         """The picture as an element that takes the colours of the page around it."""

@@ -41,7 +41,7 @@ def as_figure(picture: Picture, axes: Axes | None, font_size: float) -> Any:
     for order, shape in enumerate(picture.shapes):
         draw[type(shape)](axes, shape, scale).set_zorder(3 + order / len(picture.shapes))
     _frame(axes, picture, scale)
-    legend(axes, picture.key, picture.tinted())
+    legend(axes, picture.key, picture.tinted)
     return axes.figure
 
 

@@ -153,7 +153,7 @@ def _ticks(axis: Axis | None, limits: Limits, most: float) -> dict[float, str]:
 
 def _legend(picture: Picture, top: float) -> tuple[str, float]:
     """The markup of a legend in centred rows, and where it ends."""
-    key, width, tinted = picture.key, picture.width, picture.tinted()
+    key, width, tinted = picture.key, picture.width, picture.tinted
     rows: list[dict[str, float]] = []
     for meaning in key:
         room = text_width(meaning) + 28

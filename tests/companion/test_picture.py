@@ -87,6 +87,14 @@ def test_a_legend_fills_its_key_as_the_box_is_filled(solid):
     assert key.get_facecolor() == pytest.approx(axes.collections[0].get_facecolor()[0])
 
 
+def test_a_graphs_key_looks_the_same_whether_or_not_a_node_has_its_colour():
+    pictures = [
+        graph_picture("a", [], colours=[colour], legend={"red": style.RED})
+        for colour in (style.RED, style.GREY)
+    ]
+    assert len({elements(picture, "rect")[-1].get("style") for picture in pictures}) == 1
+
+
 def test_limits_that_leave_no_room_are_refused():
     with pytest.raises(ValueError, match="different limits"):
         Picture((1, 1), (0, 1))
