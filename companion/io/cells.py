@@ -124,6 +124,7 @@ def _blank(cells: np.ndarray) -> np.ndarray:
 
 def _plain(cells: np.ndarray, mark: str) -> np.ndarray:
     """The quick way, for numbers with this decimal mark and nothing else in them."""
-    if mark == ",":  # a point may separate thousands here, so make it fail
-        cells = np.strings.replace(np.strings.replace(cells, ".", "?"), ",", ".")
-    return cells.astype(float)
+    if mark == ".":
+        return cells.astype(float)
+    # A point may separate thousands here, so make it fail.
+    return np.fromiter((cell.replace(".", "?").replace(",", ".") for cell in cells), float)

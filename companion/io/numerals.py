@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 _CURRENCY = re.compile(r"^[$€£¥] ?| ?[$€£¥]$")
+_GROUPING = {".": ", '’", ",": ". '’"}  # for each decimal mark, what may separate thousands
 _FORMS = {
     mark: re.compile(
-        rf"[-+]?(\d*|[1-9]\d{{0,2}}([{other} '’]\d{{3}})+)([{mark}]\d*)?(?<![-+])([eE][-+]?\d+)?"
+        rf"[-+]?(?=[.,]?\d)(\d*|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{mark}]\d*)?([eE][-+]?\d+)?"
     )
-    for mark, other in (".,", ",.")
+    for mark, group in _GROUPING.items()
 }
+_PLAIN = {mark: str.maketrans(mark, ".", group) for mark, group in _GROUPING.items()}
 
 
 def written(number: float, digits: int = 7) -> str:
@@ -66,7 +68,7 @@ def _readings(text: str) -> dict[str, float]:
     """The value of ``text`` under each decimal mark, point or comma, that makes sense of it."""
     text = _CURRENCY.sub("", unicodedata.normalize("NFKC", text).strip().replace("−", "-"))
     return {
-        mark: float(re.sub(rf"[^-+\deE{mark}]", "", text).replace(",", "."))
+        mark: float(text.translate(_PLAIN[mark]))
         for mark, form in _FORMS.items()
-        if form.fullmatch(text) and re.match(r"[-+]?[.,]?\d", text)
+        if form.fullmatch(text)
     }
