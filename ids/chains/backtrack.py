@@ -1,4 +1,4 @@
-"""From the choices that a dynamic program recorded, back to the plan."""
+"""From the choices that a dynamic programme recorded, back to the plan."""
 
 import numpy as np
 from numpy.typing import NDArray

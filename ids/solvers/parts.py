@@ -20,7 +20,7 @@ from ids.solvers.work import Progress, Work
 
 FEW = 12  # so few datasets that trying every plan is quicker than starting HiGHS
 LEAST_SHARE = 0.5  # of the work that is left, for each part, as most need far less
-TREE_SHARE = 0.7  # if the dynamic program needs more, a search finds a fair plan with the rest
+TREE_SHARE = 0.7  # if the dynamic programme needs more, a search finds a fair plan with the rest
 
 
 def solve(

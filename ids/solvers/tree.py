@@ -1,4 +1,4 @@
-"""Out-trees, where no dataset has two parents: a dynamic program in O(n * depth) time."""
+"""Out-trees, where no dataset has two parents: a dynamic programme in O(n * depth) time."""
 
 import numpy as np
 
