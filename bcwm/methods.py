@@ -51,7 +51,7 @@ def solve(
         budget: The most that the plan may cost. Give this or ``deadline``.
         deadline: The latest that the plan may end (``auto``, ``exact`` or your own method).
         method: ``auto`` (aims for a proven gap of 0.25%), ``exact``, the paper's ``bawm`` and
-            ``cgg``, or a baseline: ``ggb``, ``gr``, ``cpg-drop``, ``cpg-ratio``, ``cpg-mixed`` or
+            ``cgg``, or a rival: ``ggb``, ``gr``, ``cpg-drop``, ``cpg-ratio``, ``cpg-mixed`` or
             ``cpg-level``.
             Or a function of your own, ``method(problem, budget)``, which returns a `Plan` or a
             dict from each job to a row number of ``problem.table(job)``. Under a deadline it is

@@ -64,7 +64,7 @@ def _sizes(summary: pd.DataFrame) -> Iterator[Observation]:
         "§VI-C",
         "All methods exhaust a tight budget",
         "experiments.md#remaining-budget",
-        f"At β = 0.1 BAWM leaves {unspent:.1f}%. Its lead (points) over the rivals",
+        f"At β = 0.1, over all sizes, BAWM leaves {unspent:.1f}%. Its lead, in points",
         {rival: at("saving", rival, 0.1) for rival in _rivals(summary)},
         lambda value: max(unspent, unspent - value) <= POINTS,
     )
@@ -72,7 +72,7 @@ def _sizes(summary: pd.DataFrame) -> Iterator[Observation]:
         "§VI-C",
         "BAWM saves much of a loose budget",
         "experiments.md#remaining-budget",
-        "Unspent (%) at β = 1",
+        "Unspent (%) at β = 1, over all sizes",
         {"": at("unspent", "bawm", 1)},
         lambda value: value > POINTS,
     )

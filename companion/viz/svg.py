@@ -17,7 +17,7 @@ SMALLEST, LARGEST = 11 / FONT, 1.25  # pixels to a unit
 # The book's colours, or else JupyterLab's, or else those of print.
 _PAPER = "var(--pst-color-background,var(--jp-layout-color0,#fff))"
 _INK = f"var(--pst-color-text-base,var(--jp-content-font-color1,{INK}))"
-_THEMED = {INK: "currentColor", PALE: "color-mix(in srgb,currentColor 14%,var(--p))"}
+_THEMED = {INK: "currentColor", PALE: "color-mix(in srgb,currentColor 21%,var(--p))"}
 
 
 class Sheet:

@@ -49,7 +49,7 @@ def sweep(chain: Chain, fresh: Queue | None = None) -> Priors:
         marked, back = min(marked, back), back + 1
         set_leaf(queue[back], j, born, link)
 
-        # The front leaves once the leaf behind it is no dearer.
+        # Remove the front once the leaf behind it is no dearer.
         least = cost_now(queue[front], since)
         while front + 1 < back:
             if marked == front:
