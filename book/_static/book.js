@@ -8,6 +8,9 @@ document.addEventListener("DOMContentLoaded", () => {
     });
   }
 
+  // The space before the link in a solution's title would be underlined.
+  for (const link of document.querySelectorAll(".solution > .admonition-title a")) link.before(" ");
+
   // A browser may break a line between a formula and the stop after it.
   for (const formula of document.querySelectorAll("span.math")) {
     const stop = formula.nextSibling?.data?.match(/^[.,;:)?]+/);
@@ -18,15 +21,22 @@ document.addEventListener("DOMContentLoaded", () => {
     both.append(formula, stop[0]);
   }
 
-  // Or after the hyphens of an option.
-  for (const word of document.querySelectorAll("code span.pre")) {
-    word.classList.toggle("unbroken", word.textContent.startsWith("-"));
+  // Or after the hyphens of an option, or inside a short piece of code.
+  for (const code of document.querySelectorAll("code, code span.pre")) {
+    const text = code.textContent;
+    code.classList.toggle("unbroken", code.matches("code") ? text.length <= 12 : text[0] === "-");
   }
 
   // Wrapping would jumble printed columns.
   for (const printed of document.querySelectorAll(".cell_output pre")) {
     printed.classList.toggle("columns", /\S {3,}\S/.test(printed.textContent));
   }
+
+  // A phone shows no scroll bar, and a table cut between two columns looks whole.
+  const wide = "pre.columns, div.math, div:has(> table)";
+  const hint = () => document.querySelectorAll(wide).forEach((box) =>
+    box.classList.toggle("scrolls", box.scrollWidth > box.clientWidth + 4));
+  new ResizeObserver(() => requestAnimationFrame(hint)).observe(document.querySelector("article"));
 
   // On a phone, a tap enlarges a plot and another undoes that.
   for (const plot of document.querySelectorAll("figure.companion img")) {

@@ -29,7 +29,7 @@ async () => {
     if (solution.classList.contains("toggle-hidden")) flag("does not open", [title]);
   }
   for (const fold of all("details")) fold.open = true;
-  await frame();
+  for (let n = 0; n < 3; n++) await frame(); // the page's script answers the new layout
 
   if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
   flag("formula cut off", all("span.math mjx-math").filter((formula) => {
@@ -40,7 +40,12 @@ async () => {
   if (!phone) flag("code runs off the edge", all("pre").filter((c) => c.scrollWidth > c.clientWidth + 1));
 
   flag("printed line cut off", all(".cell_output pre:not(.columns)").filter((c) => c.scrollWidth > c.clientWidth + 1));
+  flag("table scrolls with no hint", all("table").filter((table) => !table.closest(".scrolls")
+    && Math.max(box(table).width, table.scrollWidth) > table.parentElement.clientWidth + 5));
+  flag("exercise numbered across pages", all(".exercise .caption-number").filter((n) => !n.textContent.includes(".")));
   flag("option broken", all("code span.pre").filter((w) => w.textContent[0] === "-" && w.getClientRects().length > 1));
+  flag("stop far from its broken formula", all(".unbroken mjx-math").filter((formula) =>
+    box(formula).right - box(formula.lastElementChild).right > 20).map((formula) => formula.closest(".unbroken")));
   flag("stop that may start a line", all("span.math:not(.unbroken *)").filter((f) => /^[.,]/.test(f.nextSibling?.data ?? "")));
 
   const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
