@@ -36,7 +36,7 @@ document.addEventListener("DOMContentLoaded", () => {
   const wide = "pre.columns, div.math, div:has(> table)";
   const hint = () => document.querySelectorAll(wide).forEach((box) =>
     box.classList.toggle("scrolls", box.scrollWidth > box.clientWidth + 4));
-  new ResizeObserver(() => requestAnimationFrame(hint)).observe(document.querySelector("article"));
+  new ResizeObserver(() => requestAnimationFrame(hint)).observe(document.body);
 
   // On a phone, a tap enlarges a plot and another undoes that.
   for (const plot of document.querySelectorAll("figure.companion img")) {
