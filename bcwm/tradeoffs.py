@@ -10,14 +10,12 @@ import pandas as pd
 from bcwm.core.arrays import ROUNDING
 from bcwm.core.request import Request
 from bcwm.problem import Problem
+from bcwm.solvers.bracket import Bracket
 from bcwm.solvers.fronts import undominated
 from bcwm.solvers.reduction import Core
 from bcwm.solvers.search import Search
 from bcwm.solvers.tuning import CURVE
 from companion.arrays import Floats
-
-COLUMNS = ["expense", "makespan", "bound"]
-MOST_BITS = 20  # all the plans of a core are tried if there are up to 2 ** this many
 
 
 def tradeoff(
@@ -46,7 +44,7 @@ def tradeoff(
     if not isinstance(points, Integral) or points < 2:
         raise ValueError(f"a curve needs a whole number of points, 2 or more, not {points!r}")
     core, report = Core(problem, CURVE), progress or (lambda _: None)
-    if core.bits <= MOST_BITS and core.bits + math.log2(len(core.fronts)) <= MOST_BITS + 5:
+    if core.has_few_plans:
         bound, extra = makespan, _ = core.network.every_plan()
     else:
         makespan, extra, bound = _sampled(core, points, seed, report)
@@ -57,18 +55,21 @@ def tradeoff(
     kept = (makespan < np.append(np.inf, makespan[:-1]) * (1 - ROUNDING)).nonzero()[0]
     kept = kept[expense[kept] < np.append(expense[kept][1:], np.inf) * (1 - ROUNDING)]
     bound = np.minimum(np.maximum.accumulate(bound[::-1])[::-1], makespan)  # holds for less too
-    return pd.DataFrame(np.c_[expense, makespan, bound][kept], columns=COLUMNS)
+    rows = np.array([expense, makespan, bound]).T[kept]
+    return pd.DataFrame(rows, columns=["expense", "makespan", "bound"])
 
 
 def _sampled(core: Core, points: int, seed: int, report: Callable[[float], None]) -> Floats:
     """Search at budgets that crowd toward the cheap end, where the curve is steep."""
     least, request = core.problem.least_makespan, Request(None, None, seed)
-    top = Search(core, math.inf, least * (1 + ROUNDING), request)
-    best, fastest = top.measure(core.network.first[1:] - 1), top.measure(top.run())
-    rows = [(*best[:2], best.makespan), (*fastest[:2], least)]
-    for share in np.linspace(0, 1, points)[1:-1].tolist():
-        report(share)
-        search = Search(core, share**2 * fastest.expense, math.inf, request)
-        best = search.measure(search.run(best.rows))
-        rows.append((*best[:2], search.bound))
+    top = Bracket(core, math.inf, least * (1 + ROUNDING))
+    cheapest = top.measure(core.network.first[1:] - 1)
+    last = fastest = top.measure(Search(top, request).run())
+    rows = [(*cheapest[:2], cheapest.makespan), (*fastest[:2], least)]
+    for share in np.linspace(1, 0, points)[1:-1].tolist():
+        report(1 - share)
+        if (spare := share**2 * fastest.expense) < last.expense:  # or else the last plan will do
+            bracket = Bracket(core, spare, math.inf)
+            last = bracket.measure(Search(bracket, request).run())
+            rows.append((*last[:2], bracket.bound))
     return np.array(rows).T

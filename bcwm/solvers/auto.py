@@ -8,8 +8,9 @@ from bcwm.core.request import Answer, Request
 from bcwm.core.tables import expense, fastest
 from bcwm.problem import Problem
 from bcwm.solvers import pipeline
+from bcwm.solvers.bracket import PRECISION, Bracket
 from bcwm.solvers.reduction import Core
-from bcwm.solvers.search import PRECISION, Search
+from bcwm.solvers.search import Search
 from bcwm.solvers.tuning import DEFAULT, Tuning
 from companion.arrays import Ints
 from companion.compiling import clock
@@ -34,9 +35,9 @@ def solve(problem: Problem, request: Request, tuning: Tuning = DEFAULT) -> Answe
 def lower_bound(problem: Problem, budget: float) -> float:
     """A makespan that no plan within the budget can beat: the flow's bound, with no search."""
     core = Core(problem, DEFAULT, max(budget, problem.least_expense) * (1 + TOLERANCE))
-    search = Search(core, core.spare, math.inf, Request(budget, None))
-    search.price(DEFAULT.flow_sweeps[-1])
-    return search.bound
+    bracket = Bracket(core, core.spare, math.inf)
+    bracket.price(DEFAULT.flow_sweeps[-1])
+    return bracket.bound
 
 
 def _solve(problem: Problem, request: Request, tuning: Tuning, stop: float) -> Answer:
@@ -46,12 +47,12 @@ def _solve(problem: Problem, request: Request, tuning: Tuning, stop: float) -> A
         choice, gap = pipeline.solve(tables, budget, deadline, tuning)
     if gap > tuning.gap:
         core = Core(problem, tuning, budget, deadline)
-        if len(core.network.tail) == len(core.network.into) - 2:
+        if len(core.network.tail) == len(core.network.into) - 2 and core.bits > tuning.short_bits:
             rows, gap = pipeline.solve(Tables(*core.network[3:]), core.spare, deadline, tuning)
-        elif core.bits <= tuning.few_bits and len(core.fronts) <= tuning.tiny:
+        elif core.has_few_plans:
             rows, gap = _best_of_all(core, deadline), 0
         if gap > tuning.gap:
-            return _search(Search(core, core.spare, deadline, request, stop))
+            return _search(Bracket(core, core.spare, deadline, stop), request)
         choice = core.choice(rows)
     found = makespan(problem.dag, tables, choice) if budget < math.inf else expense(tables, choice)
     return Answer(choice, found / (1 + gap), Status.FEASIBLE if gap > PRECISION else Status.OPTIMAL)
@@ -64,13 +65,14 @@ def _best_of_all(core: Core, deadline: float) -> Ints:
     return first[1:] - 1 - cost[::-1].argmin() // (counts.cumprod() // counts) % counts
 
 
-def _search(search: Search) -> Answer:
-    core, rows = search.core, search.run()
-    bound = search.bound + (0 if search.timed else core.problem.least_expense - core.least)
-    if not search.within(PRECISION):
-        status = Status.TIME_LIMIT if clock() > search.stop else Status.FEASIBLE
+def _search(bracket: Bracket, request: Request) -> Answer:
+    core, rows = bracket.core, Search(bracket, request).run()
+    bound = bracket.bound + (0 if bracket.timed else core.problem.least_expense - core.least)
+    if not bracket.within(PRECISION):
+        status = Status.TIME_LIMIT if clock() > bracket.stop else Status.FEASIBLE
         return Answer(core.choice(rows), bound, status)
-    if search.timed:  # of the fastest plans, find a cheap one
-        quietly, as_fast = search.request._replace(progress=None), search.found * (1 + ROUNDING)
-        rows = Search(core, math.inf, as_fast, quietly, search.stop).run(rows)
+    if bracket.timed:  # of the fastest plans, find a cheap one
+        as_fast = Bracket(core, math.inf, bracket.found * (1 + ROUNDING), bracket.stop)
+        as_fast.offer(rows)
+        rows = Search(as_fast, request._replace(progress=None)).run()
     return Answer(core.choice(rows), bound, Status.OPTIMAL)

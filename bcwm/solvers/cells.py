@@ -13,8 +13,9 @@ from numpy import uint64 as at  # an unsigned index needs no test, so the loop c
 from companion.arrays import Floats, Ints
 from companion.compiling import kernel
 
-SCALE, ORIGIN, LOW, HIGH = range(4)
+SCALE, ORIGIN, LOW, HIGH, BEST = range(5)
 THERE, HERE, CHARGE = range(3)
+UNTRIED = 2**62  # a time later than any
 
 
 class Board(NamedTuple):
@@ -26,7 +27,7 @@ class Board(NamedTuple):
     first: Ints  # each edge's options, as in Tables
     tick: Ints
     cost: Floats
-    grid: Ints  # for each event: SCALE, ORIGIN, and its window of cells from LOW to HIGH
+    grid: Ints  # for each event: SCALE, ORIGIN, a window from LOW to HIGH, and the BEST cell in it
     message: Floats
     least: Floats  # each event's least charge
     scratch: Floats
@@ -35,16 +36,14 @@ class Board(NamedTuple):
 
 
 @kernel
-def sweep(board: Board, step: int, cap: float, sharing: float) -> tuple[float, int]:
-    """Visit the events, forward if ``step`` is 1 and backward if -1. Returns the bound and work.
+def sweep(board: Board, bound: float, side: int, cap: float, sharing: float) -> tuple[float, int]:
+    """Visit the events, forward if ``side`` is 1 and back if 0. Returns the new bound and work.
 
     Cells that would lift the bound above ``cap`` are dropped. It is a bound only if ``sharing``
     is 1: at 0, each neighbour is told an event's whole charge, which is better for finding plans.
     """
     around, halves, ends, first, tick, cost, grid, message, least, scratch, limit, up = board
-    bound, work, side = 0.0, 0, (step + 1) >> 1
-    for event in range(len(least)):
-        bound += least[event]
+    work = 0
     for visit in range(len(least)):
         event = visit if side else len(least) - 1 - visit
         _refine(event, around, halves, grid, message, scratch)
@@ -74,6 +73,9 @@ def sweep(board: Board, step: int, cap: float, sharing: float) -> tuple[float, i
         while bound + (scratch[CHARGE, high - 1] - best) > cap:
             high -= 1
         grid[event, LOW], grid[event, HIGH] = origin + low, origin + high - 1
+        grid[event, BEST] = origin + high - 1
+        while scratch[CHARGE, grid[event, BEST] - origin] > best:
+            grid[event, BEST] -= 1
 
         share = 1 / (1 + sharing * max(max(behind, ahead) - 2, 0))
         for place in range(around[event], around[event + 1]):  # hand the excess to the edges ahead
@@ -150,33 +152,42 @@ def _pull(
 
 
 @kernel
-def decode(board: Board, last: Ints, clock: Ints, cells: Ints, rows: Ints) -> None:
-    """Fix the events in order, each where its edges so far and its messages ahead cost least."""
-    around, halves, ends, first, tick, cost, grid, message, _, scratch, limit, up = board
-    for event in range(1, len(clock)):
-        scale, low = grid[event, SCALE], grid[event, LOW]
-        count, late, best = grid[event, HIGH] - low + 1, (1 - up) * ((1 << scale) - 1), 0
-        for j in range(count):
-            scratch[CHARGE, j] = 0.0
+def walk(
+    board: Board, last: Ints, cap: float, timed: bool, steps: int,
+    clock: Ints, bound: Floats, rows: Ints, best: Ints,
+) -> int:  # fmt: skip
+    """Try every time for each event in turn, latest first, while the messages allow ``cap``.
+
+    Each plan that is reached goes to ``best``, and the next must be faster, if ``timed``, or else
+    cheaper. Returns the ``steps`` that are left; if any are, every plan was tried.
+    """
+    around, halves, ends, first, tick, cost, grid, message, least, _, _, _ = board
+    event, clock[1], sooner, final = 1, UNTRIED, 0, len(clock) - 1
+    while event > 0 and steps > 0:
+        scale, now, total = grid[event, SCALE], 0, bound[event - 1] - least[event]
+        due = min(min(clock[event], (grid[event, HIGH] + 1) << scale) - 1, last[event] - sooner)
         for place in range(around[event], around[event + 1]):
-            half = halves[place]
-            row, end, price = first[half >> 1], first[(half >> 1) + 1], limit
-            start, skip = clock[ends[half ^ 1]], low - grid[event, ORIGIN]
-            for j in range(count if half & 1 else 0):
-                room = min(((low + j) << scale) + late, last[event]) - start
-                while row < end and tick[at(row)] <= room:
-                    price, row = cost[at(row)], row + 1
-                scratch[CHARGE, j] += price
-            for j in range(0 if half & 1 else count):
-                scratch[CHARGE, j] += message[half, at(skip + j)]
-        least = np.inf
-        for j in range(count):
-            if scratch[CHARGE, j] <= least:
-                best, least = j, scratch[CHARGE, j]
-        cells[event], due = low + best, min(((low + best) << scale) + late, last[event])
+            half, steps = halves[place], steps - 1
+            if half & 1:  # an edge behind: its cheapest option that fits replaces its message
+                edge, tail = half >> 1, ends[half ^ 1]
+                row = first[edge + 1] - 1 if clock[event] == UNTRIED else rows[edge]
+                while row > first[edge] and clock[tail] + tick[row] > due:
+                    row, steps = row - 1, steps - 1
+                rows[edge], now = row, max(now, clock[tail] + tick[row])
+                cell = (clock[tail] >> grid[tail, SCALE]) - grid[tail, ORIGIN]
+                total += cost[row] - message[half ^ 1, cell]
+        if now > due or (total > cap if event == final else now >> scale < grid[event, LOW]):
+            event -= 1
+            continue
         for place in range(around[event], around[event + 1]):
-            if halves[place] & 1:
-                edge, start = halves[place] >> 1, clock[ends[halves[place] ^ 1]]
-                while rows[edge] + 1 < first[edge + 1] and start + tick[rows[edge] + 1] <= due:
-                    rows[edge] += 1
-                clock[event] = max(clock[event], start + tick[rows[edge]])
+            if not halves[place] & 1:
+                total += message[halves[place], (now >> scale) - grid[event, ORIGIN]]
+        clock[event], bound[event] = now, total
+        if event == final:
+            sooner, cap = (last[event] - now + 1, cap) if timed else (0, total - 1)
+            for edge in range(len(rows)):
+                best[edge] = rows[edge]
+        elif total <= cap:
+            event += 1
+            clock[event] = UNTRIED
+    return steps

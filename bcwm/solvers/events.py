@@ -1,6 +1,7 @@
 """A workflow redrawn with its jobs on edges, between *events*: the moments at which jobs start."""
 
 from collections import Counter
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,9 @@ from companion.arrays import Floats, Ints
 from companion.compiling import kernel
 
 WAIT = -1  # in place of a job, on an edge that only makes one event wait for another
-_MEMORY = (1 << 2048) - 1  # an implied arc is noticed if it spans up to this many jobs
+_REACH = 2048  # an implied arc is noticed if it spans up to this many jobs
+_MEMORY = (1 << _REACH) - 1
+Event = tuple[int, ...]  # the jobs that it waits for, the last first
 
 
 class Network(NamedTuple):
@@ -37,7 +40,7 @@ class Network(NamedTuple):
 
     def every_plan(self) -> tuple[Floats, Floats]:
         """The makespan and expense of all choices of rows. The first edge's changes fastest."""
-        plans = np.arange(np.diff(self.first).prod())
+        plans = np.arange((self.first[1:] - self.first[:-1]).prod())
         clock, expense = np.zeros((len(self.into) - 1, len(plans))), np.zeros(len(plans))
         for tail, head, start, end in zip(*self[1:4], self.first[1:], strict=False):
             plans, option = np.divmod(plans, end - start)
@@ -45,50 +48,42 @@ class Network(NamedTuple):
             expense += self.expense[start + option]
         return clock[-1], expense
 
-    def at_events(self, values: Floats) -> Floats:
-        """For each event, the sum of the values of its edges."""
-        return np.bincount(np.append(self.head, self.tail), np.tile(values, 2)).astype(float)
-
     def fit(self, due: Floats) -> Ints:
         """Start each edge when it can, on its cheapest option that ends when its head is due."""
-        rows = self.first[:-1].copy()
-        _fit(self.tail, self.head, self.first, self.time, due, np.zeros(len(due)), rows)
-        return rows
+        return _fit(self, due, np.zeros(len(due)), self.first[:-1].copy())
 
 
-def edges_of(dag: Dag) -> list[tuple[int, int, int]]:
-    """Each edge's tail, head and job. Jobs that wait for the same jobs start at one event."""
-    *waits, last = _direct_predecessors(dag)
-    events = {*waits, last}
-    uses = Counter(job for event in events for job in event)
-    events |= {(job,) for job, count in uses.items() if count > 1}
-    ordered = sorted(events, key=lambda event: (event[-1:], len(event), event))
+def edges_of(dag: Dag, jobs: list[int]) -> list[tuple[int, int, int]]:
+    """Each edge's tail, head and job. Those of ``jobs`` that wait for the same start together."""
+    waits, last = _direct_predecessors(dag, jobs)
+    events = {*waits.values(), last}
+    uses = Counter(chain.from_iterable(events))
+    events.update([(job,) for job, count in uses.items() if count > 1])
+    ordered = sorted(events, key=lambda event: (event[:1], len(event), event))
     number = {event: position for position, event in enumerate(ordered)}
     return [
         (number[waits[job]], head, job)
         if uses[job] == 1 or len(event) == 1
         else (number[job,], head, WAIT)
         for head, event in enumerate(ordered)
-        for job in event
+        for job in reversed(event)
     ]
 
 
-def _direct_predecessors(dag: Dag) -> list[tuple[int, ...]]:
-    """Each job's predecessors without those that others imply, and then the last jobs."""
-    first, pred = dag.pred_first.tolist(), dag.pred.tolist()
-    direct = []
-    ancestors: list[int] = []  # bit d of entry k is set if job k - d comes before job k
-    for job in range(len(first) - 1):
+def _direct_predecessors(dag: Dag, jobs: list[int]) -> tuple[dict[int, Event], Event]:
+    """Each job's predecessors without those that others imply, and the last jobs."""
+    first, pred, direct = dag.pred_first.tolist(), dag.pred.tolist(), {}
+    ancestors: dict[int, int] = {}  # bit d of entry k is set if job k - d comes before job k
+    for job in jobs:
         kept, known = [], 0
         for earlier in reversed(pred[first[job] : first[job + 1]]):
             distance = job - earlier
-            if not known >> distance & 1:
+            if earlier in ancestors and not known >> distance & 1:
                 kept.append(earlier)
-                if distance < _MEMORY.bit_length():
+                if distance < _REACH:
                     known |= (ancestors[earlier] | 1) << distance
-        direct.append(tuple(reversed(kept)))
-        ancestors.append(known & _MEMORY)
-    return [*direct, tuple(np.flatnonzero(np.diff(dag.succ_first) == 0).tolist())]
+        direct[job], ancestors[job] = tuple(kept), known & _MEMORY
+    return direct, tuple(sorted(set(jobs).difference(*direct.values()), reverse=True))
 
 
 @kernel
@@ -101,11 +96,11 @@ def _longest(source: Ints, target: Ints, duration: Floats, length: Floats, step:
 
 
 @kernel
-def _fit(
-    tail: Ints, head: Ints, first: Ints, time: Floats, due: Floats, clock: Floats, rows: Ints
-) -> None:
+def _fit(network: Network, due: Floats, clock: Floats, rows: Ints) -> Ints:
+    _, tail, head, first, time, _ = network
     for edge in range(len(rows)):
         start, event = clock[tail[edge]], head[edge]
         while rows[edge] + 1 < first[edge + 1] and start + time[rows[edge] + 1] <= due[event]:
             rows[edge] += 1
         clock[event] = max(clock[event], start + time[rows[edge]])
+    return rows

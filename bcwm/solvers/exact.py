@@ -7,22 +7,22 @@ from bcwm.core.paths import is_pipeline, makespan
 from bcwm.core.request import Answer, Request
 from bcwm.paper.save import save
 from bcwm.problem import Problem
-from bcwm.solvers import auto, milp
-from bcwm.solvers.tuning import BEFORE_MILP
+from bcwm.solvers import auto
+from bcwm.solvers.tuning import BEFORE_MILP, THRIFT_NODES, THRIFT_OPTIONS
 from companion.compiling import clock, compiled
 from companion.plans import Status
-
-# A second, short branch and bound makes the fastest plan cheaper, on all but large problems.
-THRIFT_NODES, THRIFT_OPTIONS = 50, 5_000
 
 
 def solve(problem: Problem, request: Request) -> Answer:
     """An optimal plan or, if the time limit cuts in, the best so far with a proven bound."""
     dag, tables, stop = problem.dag, problem.tables, clock() + (request.time_limit or math.inf)
     known = auto.solve(problem, request._replace(progress=None), BEFORE_MILP)
-    if known.status == Status.TIME_LIMIT or (known.status == Status.OPTIMAL and is_pipeline(dag)):
+    proven = known.status == Status.OPTIMAL
+    if known.status == Status.TIME_LIMIT or (proven and (request.deadline or is_pipeline(dag))):
         return known
-    choice, bound, status = milp.solve(problem, request, known, None, stop)
+    from bcwm.solvers import milp  # HiGHS and scipy are slow to load
+
+    choice, bound, status = known if proven else milp.solve(problem, request, known, None, stop)
     small = len(tables.time) <= THRIFT_OPTIONS
     if request.budget is not None and status == Status.OPTIMAL and small:
         as_fast = Request(None, makespan(dag, tables, choice) * (1 + ROUNDING))

@@ -14,7 +14,7 @@ class Front(NamedTuple):
     """Plans of which none beats another: times rise, and expenses fall.
 
     They are the ``rows`` of one ``job``, or are made of ``parts``. If those are in series,
-    ``rows`` holds, for each part, the plan that is taken from it.
+    ``rows`` holds each plan's place in the table of all their pairs.
     """
 
     time: Floats
@@ -30,18 +30,19 @@ def in_series(one: Front, other: Front, useful: Callable[[Floats, Floats], Bools
     expense = (one.expense[:, None] + other.expense).ravel()
     kept = useful(time, expense).nonzero()[0]
     kept = kept[undominated(time[kept], expense[kept])]
-    return Front(time[kept], expense[kept], divmod(kept, len(other.time)), parts=(one, other))
+    return Front(time[kept], expense[kept], kept, parts=(one, other))
 
 
 def in_parallel(fronts: list[Front], spare: float = math.inf) -> Front:
     """All share one time. Below the time of any plan, its part must pay for the next faster."""
     time = np.concatenate([front.time for front in fronts])
     expense = np.concatenate([front.expense for front in fronts])
-    ends = np.cumsum([len(front.time) for front in fronts])
-    surcharge = np.append(np.inf, expense[:-1] - expense[1:])
-    surcharge[ends[:-1]] = np.inf  # there is no going below a part's fastest plan
-    order = (-time).argsort()
-    time, expense = time[order], np.append(expense[ends - 1].sum(), surcharge[order[:-1]]).cumsum()
+    last = np.array([len(front.time) for front in fronts]).cumsum() - 1
+    surcharge = np.concatenate([[np.inf], expense[:-1] - expense[1:]])
+    surcharge[last[:-1] + 1] = np.inf  # there is no going below a part's fastest plan
+    order = (-time).argsort()  # from all parts at their cheapest, go faster step by step
+    steps = np.concatenate([[expense[last].sum()], surcharge[order[:-1]]])
+    time, expense = time[order], steps.cumsum()
     kept = ((expense <= spare) & (expense < np.inf)).nonzero()[0]
     kept = kept[undominated(time[kept], expense[kept])]
     return Front(time[kept], expense[kept], parts=tuple(fronts))
@@ -49,13 +50,9 @@ def in_parallel(fronts: list[Front], spare: float = math.inf) -> Front:
 
 def undominated(time: Floats, expense: Floats) -> Ints:
     """The positions of the plans that no other beats, fastest first."""
-    order, kept = time.argsort(kind="stable"), np.ones(len(time), bool)
-    record = np.minimum.accumulate(expense[order])
-    kept[1:] = record[1:] < record[:-1]
-    order, kept = order[kept], kept[kept]
-    time = time[order]
-    kept[:-1] = time[:-1] < time[1:]
-    return order[kept]
+    order = (time + 1j * expense).argsort(kind="stable")  # by time, and ties by expense
+    record = np.minimum.accumulate(np.concatenate([[np.inf], expense[order]]))
+    return order[record[1:] < record[:-1]]
 
 
 def unfold(taken: Iterable[tuple[Front, int]], choice: Ints) -> Ints:
@@ -65,7 +62,7 @@ def unfold(taken: Iterable[tuple[Front, int]], choice: Ints) -> Ints:
         if job is not None:
             choice[job] = rows[plan]
         elif rows is not None:
-            pending += (parts[0], rows[0][plan]), (parts[1], rows[1][plan])
+            pending += zip(parts, divmod(int(rows[plan]), len(parts[1].time)), strict=True)
         else:
             pending += [(part, bisect_right(part.time, time[plan]) - 1) for part in parts]
     return choice

@@ -12,10 +12,9 @@ from bcwm.core.arrays import ROUNDING, TOLERANCE, Tables
 from bcwm.core.knapsack import relax
 from bcwm.solvers.fronts import Front, in_series, unfold
 from bcwm.solvers.tuning import Tuning
-from companion.arrays import Ints
+from companion.arrays import Bools, Ints
 
 STEEPEST = 1e200  # time per dollar; any more, and its product with an expense could overflow
-Kept = tuple[Front, bool]
 
 
 def solve(tables: Tables, budget: float, deadline: float, tuning: Tuning) -> tuple[Ints, float]:
@@ -29,39 +28,41 @@ def solve(tables: Tables, budget: float, deadline: float, tuning: Tuning) -> tup
     relaxed, price, base = relax(tables, budget)
     if price > STEEPEST:
         return base, math.inf
-    choice, most = base, time[base].sum() - relaxed
-    for share in tuning.regret_shares[-len(base) // 8 :]:  # a short one needs fewer attempts
+    priced = time + price * expense
+    regret = priced - priced[base].repeat(first[1:] - first[:-1])
+    regret[base] = math.inf
+    least = np.minimum.reduceat(regret, first[:-1]).clip(0)  # of changing each job
+    order, choice, regret[base] = least.argsort(), base, 0
+    # Allow more and more regret, until no plan with more could beat the best that was found.
+    for most in sorted({least[order[:count][-1]] for count in tuning.undecided} | {math.inf}):
         length = time[choice].sum()
-        allowed = min(share * most, length - relaxed) + ROUNDING * (length + price * budget)
-        front, whole = _front(tables, base, price, allowed, tuning)
+        most = min(most, length - relaxed) + ROUNDING * (length + price * budget)
+        jobs = order[least[order] <= most]
+        front, whole = _front(tables, base, jobs, regret <= most, price, most, tuning)
         soonest = front.time[front.expense <= budget][:1] * (1 + ROUNDING)  # or as good as
         for plan in front.time.searchsorted(soonest[soonest <= length * (1 + TOLERANCE)], "right"):
             choice = unfold([(front, plan - 1)], base.copy())
-        if not whole or time[choice].sum() <= relaxed + allowed:
+        if not whole or time[choice].sum() <= relaxed + most:
             break
     return choice, 0.0 if whole else time[choice].sum() / max(relaxed, 1e-300) - 1 + TOLERANCE
 
 
-def _front(tables: Tables, base: Ints, price: float, most: float, tuning: Tuning) -> Kept:
-    """The plans with at ``most`` so much regret in all, and whether none had to be left out."""
-    first, time, expense = tables
-    priced = time + price * expense
-    regret = priced - priced[base].repeat(first[1:] - first[:-1])
-    usable, regret[base] = regret <= most, math.inf
-    least = np.minimum.reduceat(regret, first[:-1])
-    undecided = (least <= most).nonzero()[0]
-    jobs = undecided[least[undecided].argsort()[: tuning.most_undecided]]
-    whole, fixed, pairs = len(jobs) == len(undecided), np.delete(base, jobs), tuning.all_pairs
-    front = Front(np.array([math.fsum(time[fixed])]), np.array([math.fsum(expense[fixed])]))
-    most += front.time[0] + price * front.expense[0]
+def _front(
+    tables: Tables, base: Ints, jobs: Ints, usable: Bools, price: float, most: float, tuning: Tuning
+) -> tuple[Front, bool]:
+    """The plans that change only ``jobs``, with at ``most`` so much regret; and if that is all."""
+    (first, time, expense), pairs = tables, tuning.all_pairs
+    whole, jobs = len(jobs) <= tuning.most_undecided, jobs[: tuning.most_undecided]
+    length, cost = (math.fsum(values[np.delete(base, jobs)].tolist()) for values in (time, expense))
+    front, most = Front(np.array([length]), np.array([cost])), most + length + price * cost
     for left, job in reversed(list(enumerate(jobs.tolist(), 1))):  # so fronts grow late
         rows = first[job] + usable[first[job] : first[job + 1]].nonzero()[0]
         room = max(min(tuning.most_pairs, pairs / left) // len(rows), 1)
-        if (step := math.ceil(len(front.time) / room)) > 1:
+        if (step := math.ceil(len(front.time) / room)) > 1:  # thin it out, but keep the cheapest
             kept, whole = slice((len(front.time) - 1) % step, None, step), False
-            picks = front.rows[0][kept], front.rows[1][kept]
-            front = Front(front.time[kept], front.expense[kept], picks, parts=front.parts)
+            front = Front._make([*(column[kept] for column in front[:3]), *front[3:]])
         pairs -= len(front.time) * len(rows)
-        options, most = Front(time[rows], expense[rows], rows, job), most + priced[base[job]]
+        most += time[base[job]] + price * expense[base[job]]
+        options = Front(time[rows], expense[rows], rows, job)
         front = in_series(front, options, lambda t, e: t + price * e <= most)  # noqa: B023
     return front, whole

@@ -2,10 +2,10 @@
 
 import math
 from collections import defaultdict
+from itertools import accumulate
 
 import numpy as np
 
-from bcwm.core.arrays import Dag
 from bcwm.core.paths import heads, tails
 from bcwm.core.tables import cheapest
 from bcwm.problem import Problem
@@ -33,57 +33,41 @@ class Core:
     ) -> None:
         self.problem, self.tuning, self.deadline = problem, tuning, deadline * (1 + SAFETY)
         self.spare, self.pairs = budget - problem.least_expense, 0
-        jobs, dag = _busy(problem, deadline if deadline < math.inf else problem.least_makespan)
-        self.least = math.fsum(problem.tables.expense[cheapest(problem.tables)[jobs]].tolist())
-        self.roundings = len(jobs) + 2
         # The fronts between two events, listed by head and tail, and by tail and head.
         self.into: dict[int, dict[int, list[Front]]] = defaultdict(dict)
         self.out: dict[int, dict[int, list[Front]]] = defaultdict(dict)
-        self._add(jobs, dag)
+
+        jobs = _busy(problem, deadline if deadline < math.inf else problem.least_makespan)
+        self.least = math.fsum(problem.tables.expense[cheapest(problem.tables)[jobs]].tolist())
+        self.roundings = len(jobs) + 2
+        self._add(jobs)
         self._merge(to_one_edge=budget == deadline == math.inf)
-        ends = [(tail, head) for head in sorted(self.into) for tail in self.into[head]]
-        self.fronts = [self._bundle(self.into[head][tail]) for tail, head in ends]
-        tail, head = np.unique(ends, return_inverse=True)[1].reshape(-1, 2).T.copy()
-        first = np.cumsum([0, *[len(front.time) for front in self.fronts]])
-        time, expense = (np.concatenate([front[i] for front in self.fronts]) for i in (0, 1))
-        into = head.searchsorted(np.arange(head[-1] + 2))
-        self.network = Network(into, tail, head, first, time, expense)
-        self.error, self.bits = self.roundings * 2.0**-52, np.log2(np.diff(first)).sum()
+        self.fronts, self.network = self._what_is_left()
+        self.error = self.roundings * 2.0**-52
+        self.bits = sum([math.log2(len(front.time)) for front in self.fronts])
+        self.has_few_plans = self.bits <= math.log2(tuning.few_entries / len(self.fronts))
 
     def choice(self, rows: Ints) -> Ints:
         """Undo the merges: from a row of the network for each edge to an option for each job."""
         taken = zip(self.fronts, (rows - self.network.first[:-1]).tolist(), strict=True)
         return unfold(taken, cheapest(self.problem.tables))
 
-    def _add(self, jobs: Ints, dag: Dag) -> None:
+    def _add(self, jobs: Ints) -> None:
         """Give each job an edge, without the options that alone break a limit."""
-        first, time, expense = self.problem.tables
-        counts, room = first[1:] - first[:-1], np.full(len(first) - 1, np.inf)
+        dag, (first, time, expense) = self.problem.dag, self.problem.tables
+        starts, ends = first[:-1], first[1:]
+        counts = ends - starts
+        extra = expense - expense[ends - 1].repeat(counts)
         if self.deadline < math.inf:
-            quick = time[first[jobs]]
-            room[jobs] = self.deadline - heads(dag, quick) - tails(dag, quick)
-        extra = expense - expense[first[1:] - 1].repeat(counts)
-        starts = (first[:-1] + np.add.reduceat(extra > self.spare, first[:-1])).tolist()
-        ends = (first[1:] - np.add.reduceat(time > room.repeat(counts), first[:-1])).tolist()
-        names = jobs.tolist()
-        for tail, head, number in edges_of(dag):
-            job = names[number]
-            rows = slice(starts[job], ends[job])
-            front = Front(time[rows], extra[rows], range(starts[job], ends[job]), job)
-            self._join(tail, head, INSTANT if number == WAIT else front)
-
-    def _useful(self, time: Floats, expense: Floats) -> Bools:
-        return (time <= self.deadline) & (expense <= self.spare)
-
-    def _join(self, tail: int, head: int, front: Front) -> None:
-        self.into[head][tail] = bundle = self.out[tail].setdefault(head, [])
-        bundle.append(front)
-
-    def _bundle(self, fronts: list[Front]) -> Front:
-        if len(fronts) > 1:
-            self.roundings += sum([len(front.time) for front in fronts])
-            fronts[:] = [in_parallel(fronts, self.spare)]
-        return fronts[0]
+            room = self.deadline - heads(dag, time[starts]) - tails(dag, time[starts])
+            ends = ends - np.add.reduceat(time > room.repeat(counts), starts)
+        else:
+            starts = starts + np.add.reduceat(extra > self.spare, starts)
+        own = {WAIT: INSTANT}
+        for job, start, end in np.array([jobs, starts[jobs], ends[jobs]]).T.tolist():
+            own[job] = Front(time[start:end], extra[start:end], range(start, end), job)
+        for tail, head, job in edges_of(dag, jobs.tolist()):
+            self._join(tail, head, own[job])
 
     def _merge(self, to_one_edge: bool) -> None:
         """Remove the events that have one neighbour before them and one after."""
@@ -102,13 +86,33 @@ class Core:
                     self._join(tail, head, in_series(one, other, self._useful))
                     pending += tail, head
 
+    def _what_is_left(self) -> tuple[list[Front], Network]:
+        number = {event: position for position, event in enumerate([0, *sorted(self.into)])}
+        ends = [(tail, head) for head in sorted(self.into) for tail in self.into[head]]
+        fronts = [self._bundle(self.into[head][tail]) for tail, head in ends]
+        tail, head = (np.array([number[pair[side]] for pair in ends]) for side in (0, 1))
+        into = head.searchsorted(np.arange(len(number) + 1))
+        first = np.array([0, *accumulate([len(front.time) for front in fronts])])
+        time = np.concatenate([front.time for front in fronts])
+        expense = np.concatenate([front.expense for front in fronts])
+        return fronts, Network(into, tail, head, first, time, expense)
 
-def _busy(problem: Problem, end: float) -> tuple[Ints, Dag]:
-    """The jobs that can be on a route as long as ``end``, and the arcs among them."""
+    def _useful(self, time: Floats, expense: Floats) -> Bools:
+        return time <= self.deadline if self.spare == math.inf else expense <= self.spare
+
+    def _join(self, tail: int, head: int, front: Front) -> None:
+        self.into[head][tail] = bundle = self.out[tail].setdefault(head, [])
+        bundle.append(front)
+
+    def _bundle(self, fronts: list[Front]) -> Front:
+        if len(fronts) > 1:
+            self.roundings += sum([len(front.time) for front in fronts])
+            fronts[:] = [in_parallel(fronts, self.spare)]
+        return fronts[0]
+
+
+def _busy(problem: Problem, end: float) -> Ints:
+    """The jobs that can be on a route as long as ``end``."""
     slow = problem.tables.time[cheapest(problem.tables)]
     longest = heads(problem.dag, slow) + slow + tails(problem.dag, slow)
-    busy = longest >= min(end, longest.max()) * (1 - SAFETY)
-    if busy.all():
-        return busy.nonzero()[0], problem.dag
-    arcs = problem.arcs[busy[problem.arcs].all(axis=1)]
-    return busy.nonzero()[0], Dag.from_arcs(busy.sum(), (busy.cumsum() - 1)[arcs])
+    return (longest >= min(end, longest.max()) * (1 - SAFETY)).nonzero()[0]

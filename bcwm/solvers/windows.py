@@ -6,13 +6,14 @@ that follows is arithmetic on whole numbers below 2 ** 53, which floating point 
 
 import copy
 import math
-from typing import Any
 
 import numpy as np
 
-from bcwm.solvers.cells import HIGH, LOW, SCALE, Board, decode, sweep
+from bcwm.solvers.cells import BEST, LOW, SCALE, Board, sweep, walk
 from bcwm.solvers.reduction import Core
 from companion.arrays import Floats, Ints
+
+OPERATION, CALL, STEP = 2e-10, 4e-5, 4e-9  # the work in a sweep, around it, and in a walk
 
 
 class Windows:
@@ -24,18 +25,18 @@ class Windows:
 
     def __init__(
         self, core: Core, flow: Floats, end: float, money: float, cells: int,
-        between: Floats | None = None, up: int = 0, jitter: float = 1.0,
+        between: Floats | None = None, up: int = 0,
     ) -> None:  # fmt: skip
-        network, limit = core.network, 2.0 ** (50 - len(flow).bit_length())
+        self.network = network = core.network
+        limit, shrink = 2.0 ** (50 - len(flow).bit_length()), 1 - core.error
         span, purse = (2.0 ** math.frexp(max(size, 1e-150))[1] for size in (end, money))
-        self.second, self.coin = jitter * span / 2**50, 16 * purse / limit  # a tick, and a coin
-        shrink, self.first = 1 - core.error, network.first[:-1]
+        self.second, self.coin = span / 2**50, 16 * purse / limit  # a tick, and a coin
         tick = np.floor(np.minimum(network.time * shrink, 2**51 * self.second) / self.second)
         cost = np.floor(np.minimum(network.expense * shrink, limit * self.coin) / self.coin)
 
-        last, self.to_go = end // self.second, -network.latest(tick[self.first], 0)
-        low = network.earliest(tick[self.first])
-        high = np.maximum(last - self.to_go, low)
+        last, quickest = end // self.second, tick[network.first[:-1]]
+        low, high = network.earliest(quickest), network.latest(quickest, last)
+        self.last, high = high.astype(np.int64), np.maximum(high, low)
         if between is None:  # no event need be later than if all edges took their time
             high = np.minimum(high, network.earliest(tick[network.first[1:] - 1]))
         else:
@@ -43,45 +44,58 @@ class Windows:
         high[0], low[-1], high[-1] = 0, last, last
         low, high = low.astype(np.int64), high.astype(np.int64)
         scale = np.frexp((high - low) // (cells - 1))[1]
-        grid = np.array([scale, low >> scale, low >> scale, high >> scale]).T.copy()
+        grid = np.array([scale, *[low >> scale] * 2, *[high >> scale] * 2]).T.copy()
 
         slope = flow * np.ldexp(min(self.second / self.coin, 1e100), scale[network.tail])
         message = np.full((2 * len(flow), cells), -limit)
         np.floor(np.minimum(slope[:, None] * np.arange(cells), limit), out=message[::2])
         ends = np.array([network.tail, network.head]).T.ravel()
-        degree, self.cells = np.bincount(ends), np.zeros(len(low), np.int64)
-        graph = np.append(0, degree.cumsum()), ends.argsort(kind="stable"), ends
-        state: tuple[Any, Any, Any, Any] = grid, message, -limit * degree, np.empty((3, cells))
-        self.board = Board(*graph, network.first, tick.astype(np.int64), cost, *state, limit, up)
+        degree, options = np.bincount(ends), (network.first, tick.astype(np.int64), cost)
+        graph = np.concatenate([[0], degree.cumsum()]), ends.argsort(kind="stable"), ends
+        least, scratch = -limit * degree.astype(float), np.empty((3, cells))
+        self.board = Board(*graph, *options, grid, message, least, scratch, limit, up)
 
     def sweep(self, cap: float = math.inf, sharing: float = 1.0) -> tuple[float, float]:
         """Pass messages there and back. Returns a bound on plans within ``cap``, and the work."""
-        (bound, there), back = sweep(self.board, 1, cap / self.coin, sharing), 0
-        if bound <= cap / self.coin:
-            bound, back = sweep(self.board, -1, cap / self.coin, sharing)
-        return bound * self.coin, (there + back) * 2e-10 + 4e-5
+        board, cap = self.board, cap / self.coin
+        bound, there = sweep(board, board.least.sum(), 1, cap, sharing)
+        bound, back = sweep(board, bound, 0, cap, sharing) if bound <= cap else (bound, 0)
+        return bound * self.coin, (there + back) * OPERATION + CALL
 
     def plan(self) -> Ints:
-        """The rows that the messages point to."""
-        last, rows = (self.board.grid[-1, HIGH] - self.to_go).astype(np.int64), self.first.copy()
-        decode(self.board, last, np.zeros(len(last), np.int64), self.cells, rows)
-        return rows
+        """The rows that fit if events are due as their best cells end or, if ``up``, begin."""
+        grid, up = self.board.grid, self.board.up
+        due = ((grid[:, BEST] + 1 - up) << grid[:, SCALE]) - 1 + up
+        return self.network.fit(np.minimum(due, self.last) * self.second)
+
+    def walk(self, cap: float, timed: bool, steps: int) -> tuple[Ints | None, bool, float]:
+        """Backtrack through the plans within ``cap``: the best met, whether all were, the work."""
+        clock, bound = np.zeros_like(self.last), np.full(len(self.last), self.board.least.sum())
+        rows, best = np.full((2, len(self.network.tail)), -1)
+        limits = self.last, cap / self.coin, timed, steps
+        left = walk(self.board, *limits, clock, bound, rows, best)
+        return best if best[0] >= 0 else None, left > 0, (steps - left) * STEP
 
     def narrow(self, share: float) -> None:
-        """Keep a share of each window, around the last plan."""
-        low, high = self.board.grid[:, LOW], self.board.grid[:, HIGH]
+        """Keep a share of each window, around its best cell."""
+        low, high, best = self.board.grid[:, LOW:].T
         width = ((high - low) * share).astype(np.int64)
-        low[:] = np.minimum(np.maximum(self.cells - (width >> 1), low), high - width)
+        low[:] = np.minimum(np.maximum(best - (width >> 1), low), high - width)
         high[:] = low + width
 
-    def split(self, weight: Floats) -> list["Windows"]:
-        """Halve the window whose weighted width is greatest. The last plan's half comes last."""
-        board, grid, other = self.board, self.board.grid, copy.copy(self)
-        width = grid[:, HIGH] - grid[:, LOW]
-        event = (weight * (width << grid[:, SCALE])).argmax()
-        if (finer := ((width < 2) & (grid[:, SCALE] > 0)).any()) or width[event] == 0:
-            return [self] * int(finer)  # a sweep can still refine some window, or nothing can
-        own = {name: getattr(board, name).copy() for name in ("grid", "message", "least")}
-        other.board, middle = board._replace(**own), grid[event, LOW] + width[event] // 2
-        grid[event, HIGH], own["grid"][event, LOW] = middle, middle + 1
-        return [other, self] if self.cells[event] <= middle else [self, other]
+    def copy(self) -> "Windows":
+        """Windows that can be swept and cut without changing these."""
+        own = {name: getattr(self.board, name).copy() for name in ("grid", "message", "least")}
+        (other := copy.copy(self)).board = self.board._replace(**own)
+        return other
+
+    def split(self, flow: Floats) -> list["Windows"]:
+        """Halve a wide window with much flow and many edges. Its best cell's half comes first."""
+        (scale, _, low, high, best), ends = self.board.grid.T, self.board.ends
+        through = np.bincount(ends, (flow + flow.max() * 1e-3 / len(flow)).repeat(2))
+        event = (through * np.bincount(ends) ** 0.5 * ((high - low) << scale)).argmax()
+        if low[event] == high[event]:
+            return [self]  # a sweep may still refine its cells
+        upper, middle = self.copy(), (low[event] + high[event]) // 2
+        high[event], upper.board.grid[event, LOW] = middle, middle + 1
+        return [self, upper] if best[event] <= middle else [upper, self]

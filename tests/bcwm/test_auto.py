@@ -65,7 +65,7 @@ def test_small_problems_are_solved_exactly(problem, share):
 @given(
     problems() | problems(tables=any_tables) | tangles(any_tables),
     shares,
-    st.sampled_from([DEFAULT, DEFAULT._replace(few_bits=-1), UNMERGED]),
+    st.sampled_from([DEFAULT, DEFAULT._replace(few_entries=1), UNMERGED]),
 )
 def test_the_optimum_lies_between_the_bound_and_the_plan(problem, share, tuning):
     tuning = tuning._replace(work=(0.01,) * 4, extra_work=0, tiny_work=0.005)
@@ -180,12 +180,21 @@ def test_tangled_workflows_are_proven_within_a_quarter_of_a_percent(seed):
         assert plan.bound <= optimum <= plan.objective <= 1.0025 * plan.bound
 
 
+@pytest.mark.parametrize("jobs", [15, 20, 25])
+def test_a_few_options_for_each_of_some_jobs_are_solved_exactly(jobs):
+    problem = bcwm.generate(jobs, jobs, structure="deep", max_tasks=(3, 5))
+    request = Request(problem.budget(0.1), None)
+    optimum = milp.solve(problem, request, Answer(problem.tables.first[1:] - 1), None, math.inf)
+    plan = bcwm.solve(problem, budget=request.budget)
+    assert (plan.makespan, plan.status) == (pytest.approx(optimum.bound), "optimal")
+
+
 @pytest.mark.parametrize("jobs", [10, 12, 14, 16])
 def test_a_deadline_that_a_cheap_plan_just_misses_is_proven_too(jobs):
     """As when a printed makespan, rounded down, is typed back in."""
     problem = bcwm.generate(jobs, jobs, max_tasks=(3, 5))
     deadline = bcwm.solve(problem, budget=problem.budget(0.3)).makespan * (1 - 1e-7)
-    assert searched(problem, DEFAULT._replace(few_bits=-1), deadline=deadline).gap <= 0.0025
+    assert searched(problem, DEFAULT._replace(few_entries=1), deadline=deadline).gap <= 0.0025
 
 
 @pytest.mark.parametrize("name", ["Montage_100", "CyberShake_100", "Epigenomics_100"])

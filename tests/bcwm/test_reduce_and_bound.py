@@ -1,6 +1,5 @@
 """The parts of ``auto``, each against brute force or a linear program."""
 
-import math
 from itertools import product
 
 import numpy as np
@@ -24,7 +23,7 @@ seeds = st.integers(0, 1000).map(np.random.default_rng)
 @given(problems(most_jobs=9))
 def test_the_events_keep_every_start(problem):
     plan, clock, started = bcwm.Plan(problem, problem.tables.first[:-1]), {0: 0}, {}
-    for tail, head, job in edges_of(problem.dag):
+    for tail, head, job in edges_of(problem.dag, list(range(len(problem.jobs)))):
         started[job] = clock[tail]
         finish = clock[tail] + (0 if job == WAIT else plan.duration[job])
         clock[head] = max(clock.get(head, 0), finish)
@@ -35,7 +34,9 @@ def test_the_events_keep_every_start(problem):
 def test_a_dense_layer_shares_one_event_and_implied_arcs_go():
     arcs = [(a, b) for a, b in product(range(30), repeat=2) if b // 10 > a // 10]
     problem = bcwm.Problem.from_tables({job: [(1, 1)] for job in range(30)}, arcs)
-    assert edges_of(problem.dag) == [(job // 10, job // 10 + 1, job) for job in range(30)]
+    assert edges_of(problem.dag, list(range(30))) == [
+        (job // 10, job // 10 + 1, job) for job in range(30)
+    ]
 
 
 def best_of(plans):
@@ -56,11 +57,11 @@ def test_merging_loses_no_plan_and_can_be_undone(problem):
     assert best_of(found) == best_of(outcomes(problem))
 
 
-@given(problems(), seeds, st.floats(0, 1))
-def test_a_flow_bounds_every_plan(problem, random, share):
+@given(problems() | tangles(), st.integers(1, 40), st.floats(0, 1))
+def test_a_flow_bounds_every_plan(problem, sweeps, share):
     network = Core(problem, UNMERGED).network
     spare = problem.budget(share) - problem.least_expense
-    *_, (flow, price, _, cost) = relax(network, spare, 0.0, 2, DEFAULT, random)
+    *_, (flow, price, _, cost) = relax(network, spare, 0.0, sweeps, DEFAULT)
     least = min(expense + price * makespan for makespan, expense in outcomes(problem))
     assert (
         cost <= priced_cost(network, flow) <= (least - problem.least_expense) * (1 + 1e-12) + 1e-9
@@ -81,14 +82,39 @@ def test_no_cells_rule_out_a_plan_that_exists(problem, tuning, cells, random):
     makespan, expense = plans[random.integers(len(plans))]
     cap = expense * (1 + 1e-15) - problem.least_expense
     flow = random.random(len(core.fronts)) * 10 ** random.uniform(-3, 3)
-    stack, least = [Windows(core, flow, makespan, cap, cells)], math.inf
+    stack = [Windows(core, flow, makespan, cap, cells)]
     for _ in range(25):
-        if stack:
-            windows = stack.pop()
-            if all(windows.sweep(cap)[0] <= cap for _ in range(2)):
-                halves = windows.split(random.random(len(windows.cells)))
-                stack, least = stack + halves, least if halves else cap
-    assert stack or least == cap
+        windows = stack.pop()
+        if all(windows.sweep(cap)[0] <= cap for _ in range(2)):
+            stack += windows.split(random.random(len(flow)))
+        assert stack
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=200)
+@given(tangles(any_tables) | tangles(), st.sampled_from([4, 7, 128]), st.booleans(), seeds)
+def test_a_walk_finds_a_plan_that_exists_in_one_of_the_branches(problem, cells, timed, random):
+    core, plans = Core(problem, UNMERGED), sorted(best_of(outcomes(problem)))
+    makespan, expense = plans[random.integers(len(plans))]
+    cap = expense * (1 + 1e-15) - problem.least_expense
+    flow = random.random(len(core.fronts)) * 10 ** random.uniform(-3, 3)
+    branches = [Windows(core, flow, makespan, cap, cells)]
+    for _ in range(random.integers(4)):
+        alive = [each for each in branches if each.sweep(cap)[0] <= cap]
+        branches = [half for each in alive for half in each.split(random.random(len(flow)))]
+    walks = [each.walk(cap, timed, 10**6) for each in branches if each.sweep(cap)[0] <= cap]
+    assert all(finished for _, finished, _ in walks)
+    assert any(rows is not None for rows, _, _ in walks)
+
+
+@given(tangles(), st.booleans())
+def test_a_walk_ends_at_the_optimum(problem, timed):
+    core, plans = Core(problem, UNMERGED), sorted(best_of(outcomes(problem)))
+    cap = problem.greatest_expense - problem.least_expense
+    windows = Windows(core, np.ones(len(core.fronts)), problem.greatest_makespan, cap, 16)
+    windows.sweep(cap)
+    plan = bcwm.Plan(problem, core.choice(windows.walk(cap, timed, 10**6)[0]))
+    assert plan.makespan == plans[0][0] if timed else plan.expense == plans[-1][1]
 
 
 def test_cells_see_what_blending_hides():
