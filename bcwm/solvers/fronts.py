@@ -25,7 +25,7 @@ class Front(NamedTuple):
 
 
 def in_series(one: Front, other: Front, useful: Callable[[Floats, Floats], Bools]) -> Front:
-    """Try every pair of plans: times add, and so do expenses."""
+    """Try every pair of plans: times add, and so do expenses. Only ``useful`` sums are kept."""
     time = (one.time[:, None] + other.time).ravel()
     expense = (one.expense[:, None] + other.expense).ravel()
     kept = useful(time, expense).nonzero()[0]
@@ -34,7 +34,7 @@ def in_series(one: Front, other: Front, useful: Callable[[Floats, Floats], Bools
 
 
 def in_parallel(fronts: list[Front], spare: float = math.inf) -> Front:
-    """All share one time. Below the time of any plan, its part must pay for the next faster."""
+    """All share one time, and each pays for its cheapest plan that fits, up to ``spare`` in all."""
     time = np.concatenate([front.time for front in fronts])
     expense = np.concatenate([front.expense for front in fronts])
     last = np.array([len(front.time) for front in fronts]).cumsum() - 1
