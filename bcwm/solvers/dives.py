@@ -10,14 +10,14 @@ from companion.arrays import Floats
 
 
 def round_flow(bracket: Bracket) -> None:
-    """A first plan: the options that fit the flow's times, stretched until they are affordable."""
-    network, fastest = bracket.network, bracket.fastest.rows
-    due = network.earliest(bracket.prices.time)
-    if not bracket.timed:
-        due = np.minimum(due, network.latest(network.time[fastest], bracket.deadline))
-    for stretch in bracket.tuning.stretches:
-        if bracket.offer(network.fit(due * stretch)):
-            break
+    """First plans: fit the flow's times, cut off at some end, and stretch them until affordable."""
+    network, quickest = bracket.network, bracket.network.time[bracket.fastest.rows]
+    early = network.earliest(bracket.prices.time)
+    for end in (early[-1], bracket.bound) if bracket.timed else (bracket.deadline,):
+        due = np.minimum(early, network.latest(quickest, end))
+        for stretch in bracket.tuning.stretches:
+            if bracket.offer(network.fit(due * stretch)):
+                break
 
 
 def dive(bracket: Bracket, bold: bool, random: Random) -> None:

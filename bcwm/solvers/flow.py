@@ -60,16 +60,16 @@ def _sweep(
     share: Floats, step: Floats, flow: Floats, time: Floats, at_event: Floats,
 ) -> None:  # fmt: skip
     """In each sweep, pour the flow in, and then move every share by at most the sweep's reach."""
-    into, tail, end, whole = network.into, network.tail, len(at_event) - 1, len(flow)
+    (into, tail, head, first, times, expenses), end, whole = network, len(at_event) - 1, len(flow)
     for sweep in range(len(blurs)):
         # Backward, with the flow through each event.
         at_event.fill(0.0)
         at_event[end] = share[whole] = min(max(share[whole], TINY), 1 / TINY)
-        expense = 0.0
+        expense, blur = 0.0, blurs[sweep]
         for edge in range(whole - 1, -1, -1):
-            flow[edge] = at_event[network.head[edge]] * share[edge]
-            at_event[tail[edge]] += flow[edge]
-            time[edge], cost = _respond(network, edge, flow[edge], blurs[sweep])
+            flow[edge] = price = at_event[head[edge]] * share[edge]
+            at_event[tail[edge]] += price
+            time[edge], cost = _respond(times, expenses, first[edge], first[edge + 1], price, blur)
             expense += cost
 
         # Forward, with the mean length of the routes to each event.
@@ -100,13 +100,14 @@ def _adapt(step: float, up: bool, reach: float) -> tuple[float, float]:
 
 
 @kernel
-def _respond(network: Network, edge: int, price: float, blur: float) -> tuple[float, float]:
-    """An edge's time and expense: the line through its priced costs at ``price * (1 ± blur)``."""
-    last, low, high = network.first[edge + 1] - 1, price * (1 - blur), price * (1 + blur)
-    at_low = at_high = np.inf
-    for row in range(network.first[edge], last + 1):
-        extra = network.expense[row] - network.expense[last]  # so that a tiny price still counts
-        at_low = min(at_low, extra + low * network.time[row])
-        at_high = min(at_high, extra + high * network.time[row])
-    time = (at_high - at_low) / (high - low) if high > TINY**2 else network.time[last]
-    return time, network.expense[last] + at_low - low * time
+def _respond(
+    times: Floats, expenses: Floats, start: int, end: int, price: float, blur: float
+) -> tuple[float, float]:
+    """A time and an expense: the line through the least priced costs at ``price * (1 ± blur)``."""
+    low, high, at_low, at_high = price * (1 - blur), price * (1 + blur), np.inf, np.inf
+    least = expenses[end - 1]  # left out of the sums, so that a tiny price still counts
+    for row in range(np.uint64(start), np.uint64(end)):
+        at_low = min(at_low, expenses[row] - least + low * times[row])
+        at_high = min(at_high, expenses[row] - least + high * times[row])
+    time = (at_high - at_low) / (high - low) if high > TINY**2 else times[end - 1]
+    return time, least + at_low - low * time

@@ -36,16 +36,15 @@ class Core:
         # The fronts between two events, listed by head and tail, and by tail and head.
         self.into: dict[int, dict[int, list[Front]]] = defaultdict(dict)
         self.out: dict[int, dict[int, list[Front]]] = defaultdict(dict)
-
         jobs = _busy(problem, deadline if deadline < math.inf else problem.least_makespan)
         self.least = math.fsum(problem.tables.expense[cheapest(problem.tables)[jobs]].tolist())
         self.roundings = len(jobs) + 2
         self._add(jobs)
         self._merge(to_one_edge=budget == deadline == math.inf)
         self.fronts, self.network = self._what_is_left()
-        self.error = self.roundings * 2.0**-52
+        self.error, (alone, with_edges) = self.roundings * 2.0**-52, tuning.few_bits
         self.bits = sum([math.log2(len(front.time)) for front in self.fronts])
-        self.has_few_plans = self.bits <= math.log2(tuning.few_entries / len(self.fronts))
+        self.has_few_plans = self.bits <= min(alone, with_edges - math.log2(len(self.fronts)))
 
     def choice(self, rows: Ints) -> Ints:
         """Undo the merges: from a row of the network for each edge to an option for each job."""

@@ -12,14 +12,14 @@ class Tuning(NamedTuple):
     # How much to do.
     gap: float = 0.0025  # a plan that is proven this close to optimal is good enough
     edges: tuple[float, ...] = (100, 1_000, 10_000, 10**6)  # a core of this size ...
-    work: tuple[float, ...] = (0.25, 0.6, 2.4, 10.0)  # ... gets this much work,
+    work: tuple[float, ...] = (0.25, 0.6, 3.2, 10.0)  # ... gets this much work,
     extra_work: float = 4.0  # and this as well while the cells prove far more than the flow,
     small: int = 500  # or while a core of up to this many edges ...
     wide_gap: float = 0.01  # ... has a wider gap than this
     first_work: float = 3e-3  # in the first turn, ...
     edge_work: float = 6e-5  # ... and this for each edge; it doubles with every turn
     long_work: float = 0.02  # a small core that took longer goes on diving for as long again
-    few_entries: int = 2**17  # all plans of a core are tried if, times its edges, they are so few
+    few_bits: tuple[int, int] = (14, 17)  # try all plans up to 2 ** so many: alone, and times edges
     tiny_bits: float = 80  # a core of up to 2 ** this many plans ...
     tiny_work: float = 0.03  # ... gets this much work for an exact answer
 
@@ -33,7 +33,7 @@ class Tuning(NamedTuple):
 
     # The flow.
     flow_sweeps: tuple[int, ...] = (40, 400)  # in the first turns
-    flow_batch: int = 2**24  # options that are swept between two looks at the clock
+    flow_batch: int = 2**27  # options that are swept between two looks at the clock
     blur: tuple[float, float] = (0.5, 0.02)  # of prices: a part that fades, and one that stays
     stretches: tuple[float, ...] = (1, 1.004, 1.016, 1.05, 1.16, 1.5, 2.5, 5, 40)  # of its times
 
@@ -57,7 +57,7 @@ class Tuning(NamedTuple):
 
 DEFAULT = Tuning()
 # A gap of 1% does not show in a plot.
-CURVE = Tuning(gap=0.01, work=(0.03, 0.1, 0.5, 2), extra_work=0.1, few_entries=2**25, tiny_bits=0)
+CURVE = Tuning(gap=0.01, work=(0.03, 0.1, 0.5, 2), extra_work=0.1, few_bits=(20, 25), tiny_bits=0)
 BEFORE_MILP = Tuning(extra_work=0, tiny_bits=200)
 # A second, short branch and bound makes `exact`'s plan cheaper, on all but large problems.
 THRIFT_NODES, THRIFT_OPTIONS = 50, 5_000

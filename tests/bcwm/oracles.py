@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import bcwm
 from bcwm.solvers.tuning import Tuning
 
-UNMERGED = Tuning(most_pairs=0, few_entries=1)  # leaves even a small problem to the search
+UNMERGED = Tuning(most_pairs=0, few_bits=(-1, -1))  # leaves even a small problem to the search
 magnitudes = st.sampled_from([0, 1e-300, 1e-4, 0.1, 0.2, 0.3, 1, 7.5, 1e3, 1e5, 1e15, 1e100])
 any_tables = st.lists(st.tuples(magnitudes, magnitudes), min_size=1, max_size=3)
 

@@ -65,7 +65,7 @@ def test_small_problems_are_solved_exactly(problem, share):
 @given(
     problems() | problems(tables=any_tables) | tangles(any_tables),
     shares,
-    st.sampled_from([DEFAULT, DEFAULT._replace(few_entries=1), UNMERGED]),
+    st.sampled_from([DEFAULT, DEFAULT._replace(few_bits=(-1, -1)), UNMERGED]),
 )
 def test_the_optimum_lies_between_the_bound_and_the_plan(problem, share, tuning):
     tuning = tuning._replace(work=(0.01,) * 4, extra_work=0, tiny_work=0.005)
@@ -194,7 +194,7 @@ def test_a_deadline_that_a_cheap_plan_just_misses_is_proven_too(jobs):
     """As when a printed makespan, rounded down, is typed back in."""
     problem = bcwm.generate(jobs, jobs, max_tasks=(3, 5))
     deadline = bcwm.solve(problem, budget=problem.budget(0.3)).makespan * (1 - 1e-7)
-    assert searched(problem, DEFAULT._replace(few_entries=1), deadline=deadline).gap <= 0.0025
+    assert searched(problem, DEFAULT._replace(few_bits=(-1, -1)), deadline=deadline).gap <= 0.0025
 
 
 @pytest.mark.parametrize("name", ["Montage_100", "CyberShake_100", "Epigenomics_100"])
