@@ -18,6 +18,7 @@ from numba.extending import lower_builtin
 from companion.compiling.cache import DiskCache
 from companion.compiling.stopwatch import before_compiling, clock_stopped
 from companion.compiling.text import Text, rebound
+from companion.io.files import collector_paused
 from companion.steps import note
 
 STEPS = 1024  # calls of `note` between two looks at the clock
@@ -76,7 +77,7 @@ class _Entry(CPUDispatcher):
     def _compile_for_args(self, *arguments: Any) -> Any:
         kinds = tuple(map(self.typeof_pyval, arguments))
         if kinds not in self.refused:
-            with clock_stopped(), _between_passes():
+            with clock_stopped(), collector_paused(), _between_passes():
                 try:
                     return super()._compile_for_args(*arguments)  # type: ignore[misc]
                 except Exception as error:

@@ -33,7 +33,7 @@ def naming(source: object) -> Iterator[None]:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Parsing makes millions of objects and no garbage, so searching for any is time lost."""
+    """Parsing and compiling make millions of objects, and searching them for garbage is slow."""
     was_on = gc.isenabled()
     gc.disable()
     try:
