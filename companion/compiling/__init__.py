@@ -7,6 +7,6 @@ hold all that touches numba, which loads only when something is compiled.
 from companion.compiling.patches import share_patches
 from companion.compiling.stopwatch import clock
 from companion.compiling.text import interpreted, variant
-from companion.compiling.twins import compiled, kernel, light_kernel
+from companion.compiling.twins import compiled, light_kernel
 
-__all__ = ["clock", "compiled", "interpreted", "kernel", "light_kernel", "share_patches", "variant"]
+__all__ = ["clock", "compiled", "interpreted", "light_kernel", "share_patches", "variant"]

@@ -29,11 +29,6 @@ def compiled(function: Function) -> Function:
     return cast(Function, source.twin)
 
 
-def kernel(function: Function) -> Function:
-    """Decorate a loop of our own solvers that is of no use at the interpreter's speed."""
-    return compiled(function)
-
-
 def light_kernel(function: Function) -> Function:
     """Decorate a linear-time loop, which is interpreted until compiling would repay itself.
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from companion.arrays import Bools
-from companion.compiling import kernel
+from companion.compiling import compiled
 from companion.steps import note
 from ids.problem import Problem
 from ids.solvers.dataflow import Flow
@@ -16,7 +16,7 @@ def solve(problem: Problem) -> Bools:
     return stored
 
 
-@kernel
+@compiled
 def cheapest_plan(flow: Flow) -> Bools:
     """Count through all plans, as through the numbers in binary."""
     x, y, v, first, parent = flow

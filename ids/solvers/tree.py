@@ -3,7 +3,7 @@
 import numpy as np
 
 from companion.arrays import Bools, Floats, Ints
-from companion.compiling import compiled, kernel
+from companion.compiling import compiled
 from ids.core.arrays import adjacency
 from ids.solvers.dataflow import Flow
 from ids.solvers.work import ROUND, Work
@@ -62,7 +62,7 @@ def sweep(tree: Tree, if_stored: Floats, stored_from: Ints, done: int) -> tuple[
     return done, steps
 
 
-@kernel
+@compiled
 def read_plan(tree: Tree, stored_from: Ints) -> Bools:
     """Go down the trees, carrying the nearest stored ancestor."""
     _, _, _, parent, _, _ = tree

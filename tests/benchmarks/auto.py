@@ -1,7 +1,7 @@
 """``auto`` against HiGHS on real and generated workflows, against optima, and at scale.
 
-Each section writes data/benchmarks/auto-SECTION.csv and can be run alone. None of these seeds was
-used to tune the search.
+Each section writes data/benchmarks/auto-SECTION.csv and can be run alone. The public traces and the
+two-option tables were used to tune the search; the other seeds were not.
 """
 
 import argparse
