@@ -15,7 +15,19 @@ from ids.cli import main
 ROOT = Path(__file__).parents[2]
 # Each may import only those before it. What is not listed stands above them all.
 LAYERS = {
-    "bcwm": ["core", "cloud", "job", "problem", "check", "plan", "paper", "baselines", "solvers"],
+    "bcwm": [
+        "core",
+        "cloud",
+        "job",
+        "runs",
+        "placement",
+        "problem",
+        "check",
+        "plan",
+        "paper",
+        "baselines",
+        "solvers",
+    ],
     "ids": ["core", "problem", "files", "check", "plan", "chains", "solvers"],
 }
 
@@ -64,7 +76,7 @@ def test_highs_is_heard(monkeypatch):
     with pytest.raises(bcwm.SolverError, match="refuses the option no_such"):
         set_options(highs, {"no_such": 1})
     monkeypatch.setattr(highspy.Highs, "run", lambda _: int("broken"))
-    problem = bcwm.generate(12, seed=3, max_tasks=(3, 4))
+    problem = bcwm.generate(40, seed=3)  # too large for auto to settle
     with pytest.raises(bcwm.SolverError, match="HiGHS failed"):
         bcwm.solve(problem, budget=problem.budget(0.3), method="exact")
 
