@@ -68,6 +68,15 @@ def test_a_flow_bounds_every_plan(problem, sweeps, share):
     )
 
 
+def windows_with_a_plan(problem, tuning, cells, random):
+    """The limits are exactly some plan's, and the first messages are arbitrary."""
+    core, plans = Core(problem, tuning), sorted(best_of(outcomes(problem)))
+    makespan, expense = plans[random.integers(len(plans))]
+    cap = expense * (1 + 1e-15) - problem.least_expense
+    flow = random.random(len(core.fronts)) * 10 ** random.uniform(-3, 3)
+    return Windows(core, flow, makespan, cap, cells), cap, len(flow)
+
+
 @pytest.mark.filterwarnings("error")
 @settings(max_examples=200)
 @given(
@@ -77,16 +86,12 @@ def test_a_flow_bounds_every_plan(problem, sweeps, share):
     seeds,
 )
 def test_no_cells_rule_out_a_plan_that_exists(problem, tuning, cells, random):
-    """The limits are exactly some plan's, and the first messages are arbitrary."""
-    core, plans = Core(problem, tuning), sorted(best_of(outcomes(problem)))
-    makespan, expense = plans[random.integers(len(plans))]
-    cap = expense * (1 + 1e-15) - problem.least_expense
-    flow = random.random(len(core.fronts)) * 10 ** random.uniform(-3, 3)
-    stack = [Windows(core, flow, makespan, cap, cells)]
+    whole, cap, edges = windows_with_a_plan(problem, tuning, cells, random)
+    stack = [whole]
     for _ in range(25):
         windows = stack.pop()
         if all(windows.sweep(cap)[0] <= cap for _ in range(2)):
-            stack += windows.split(random.random(len(flow)))
+            stack += windows.split(random.random(edges))
         assert stack
 
 
@@ -94,14 +99,11 @@ def test_no_cells_rule_out_a_plan_that_exists(problem, tuning, cells, random):
 @settings(max_examples=200)
 @given(tangles(any_tables) | tangles(), st.sampled_from([4, 7, 128]), st.booleans(), seeds)
 def test_a_walk_finds_a_plan_that_exists_in_one_of_the_branches(problem, cells, timed, random):
-    core, plans = Core(problem, UNMERGED), sorted(best_of(outcomes(problem)))
-    makespan, expense = plans[random.integers(len(plans))]
-    cap = expense * (1 + 1e-15) - problem.least_expense
-    flow = random.random(len(core.fronts)) * 10 ** random.uniform(-3, 3)
-    branches = [Windows(core, flow, makespan, cap, cells)]
+    whole, cap, edges = windows_with_a_plan(problem, UNMERGED, cells, random)
+    branches = [whole]
     for _ in range(random.integers(4)):
         alive = [each for each in branches if each.sweep(cap)[0] <= cap]
-        branches = [half for each in alive for half in each.split(random.random(len(flow)))]
+        branches = [half for each in alive for half in each.split(random.random(edges))]
     walks = [each.walk(cap, timed, 10**6) for each in branches if each.sweep(cap)[0] <= cap]
     assert all(finished for _, finished, _ in walks)
     assert any(rows is not None for rows, _, _ in walks)
