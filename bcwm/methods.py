@@ -115,7 +115,7 @@ def _rows(problem: Problem, made: Any) -> Any:
 
 def _limit(name: str, value: float | None, least: float, ample: float) -> float:
     """The finite number that a method compares with: ``value`` and half its tolerance."""
-    if not isinstance(value, Real) or math.isnan(value):
+    if not isinstance(value, Real) or isinstance(value, np.timedelta64) or math.isnan(value):
         raise ValueError(f"the {name} must be a number, not {value!r}")
     if not fits(least, value):
         message = f"no plan meets the {name} {value:.15g}: the least is {least:.15g}"

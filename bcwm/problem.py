@@ -223,7 +223,8 @@ def _pairs(job: Hashable, options: Any) -> Floats:
         if hasattr(options, "columns"):  # a DataFrame
             options = options[["time", "expense"]].to_numpy()
         pairs = np.asarray(options if isinstance(options, np.ndarray) else list(options))
-        if pairs.dtype.kind in "cmM":  # numpy would take a duration for a count of microseconds
+        parts = map(np.asarray, pairs.flat) if pairs.dtype == object else [pairs]
+        if any(part.dtype.kind in "cmM" for part in parts):  # a duration would count microseconds
             raise TypeError
         pairs = pairs.astype(float, copy=False)
     except (KeyError, OverflowError, TypeError, ValueError):

@@ -142,3 +142,12 @@ def test_generated_jobs_follow_the_papers_distributions():
     ]:
         assert low <= values.min() < low + 0.01 * high
         assert 0.99 * high < values.max() <= high
+
+
+@pytest.mark.parametrize("unit", ["h", "us", "ns"])
+def test_a_numpy_duration_is_not_taken_for_a_number(unit):
+    duration = np.timedelta64(20, unit)
+    with pytest.raises(ValueError, match="pair of numbers"):
+        bcwm.Problem.from_tables({"a": [(duration, 1.5)]})
+    with pytest.raises(ValueError, match="deadline must be a number"):
+        bcwm.solve(bcwm.examples.running_example(), deadline=duration)
